@@ -1,0 +1,39 @@
+/* Shorthands for JSON that our own programs wrote. A missing field reads as 0, false or NULL. */
+#ifndef GPUD_COMMON_JSON_H
+#define GPUD_COMMON_JSON_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+static inline const char *field_text(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static inline int64_t field_integer(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static inline double field_number(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+static inline bool field_flag(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
+static inline bool field_is(const json_t *object, const char *key, const char *text)
+{
+    const char *value = field_text(object, key);
+    return value && strcmp(value, text) == 0;
+}
+
+/* Enough digits for a date to ten microseconds, without a double's noise after them. */
+#define JSON_PRECISION JSON_REAL_PRECISION(15)
+
+#endif

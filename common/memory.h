@@ -1,0 +1,15 @@
+/* Host memory. Running out of it ends the process, which loses no acknowledged job. */
+#ifndef GPUD_COMMON_MEMORY_H
+#define GPUD_COMMON_MEMORY_H
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+#define NEW(type) ((type *)allocate(1, sizeof(type)))
+
+/* The memory is zeroed. */
+void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+void *reallocate(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+
+#endif

@@ -1,0 +1,49 @@
+#include "common/text.h"
+
+#include <err.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+char *text_vformat(const char *format, va_list arguments)
+{
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0)
+        errx(EXIT_FAILURE, "out of memory");
+    return text;
+}
+
+char *text_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = text_vformat(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+char *text_copy(const char *text)
+{
+    return text ? text_format("%s", text) : NULL;
+}
+
+char *text_printable(const char *text)
+{
+    char *copy = text_copy(text), *out = copy;
+    for (const unsigned char *in = (const unsigned char *)text; *in; in++) {
+        bool is_c1_control = in[0] == 0xc2 && in[1] >= 0x80 && in[1] < 0xa0;
+        *out++ = (char)(*in < ' ' || *in == 0x7f || is_c1_control ? '?' : *in);
+        in += is_c1_control;
+    }
+    *out = '\0';
+    return copy;
+}
+
+void text_drop_last_character(char *text)
+{
+    size_t end = strlen(text);
+    while (end > 0 && (text[--end] & 0xc0) == 0x80)
+        ;
+    text[end] = '\0';
+}

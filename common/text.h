@@ -1,0 +1,22 @@
+/* Strings. Those returned are the caller's to free. */
+#ifndef GPUD_COMMON_TEXT_H
+#define GPUD_COMMON_TEXT_H
+
+#include <stdarg.h>
+
+#include "common/error.h"
+
+char *text_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+char *text_vformat(const char *format, va_list arguments)
+    __attribute__((format(printf, 1, 0), returns_nonnull));
+
+/* NULL gives NULL. */
+char *text_copy(const char *text);
+
+/* A copy that is safe on a terminal and in a log: each control character becomes '?'. */
+char *text_printable(const char *text);
+
+/* Mends UTF-8 text that was cut at an arbitrary byte. */
+void text_drop_last_character(char *text);
+
+#endif
