@@ -1,0 +1,193 @@
+#include "daemon/device/device.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/clock.h"
+#include "common/memory.h"
+#include "common/text.h"
+#include "daemon/device/program.h"
+
+/* The bytes of a queued write, which OpenCL may read at any time until it is over. */
+struct upload {
+    struct upload *next;
+    char bytes[];
+};
+
+static const char *status_text(cl_int status)
+{
+    switch (status) {
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+        return "the device is out of memory";
+    case CL_OUT_OF_HOST_MEMORY:
+        return "the host is out of memory";
+    case CL_OUT_OF_RESOURCES:
+        return "the device faulted or is out of resources";
+    default:
+        return "the driver reported an error";
+    }
+}
+
+bool device_check(struct device *device, cl_int status, const char *action)
+{
+    if (status != CL_SUCCESS && device->status == CL_SUCCESS) {
+        device->status = status;
+        error_set(&device->error, ERROR_FAILED, "cannot %s: %s (OpenCL error %d)", action,
+                  status_text(status), status);
+    }
+    return device->status == CL_SUCCESS;
+}
+
+bool device_is_sound(const struct device *device, struct error *error)
+{
+    if (device->status != CL_SUCCESS)
+        *error = device->error;
+    return device->status == CL_SUCCESS;
+}
+
+struct device *device_open(const struct device_info *info, const char *cache_folder,
+                           struct error *error)
+{
+    struct device *device = NEW(struct device);
+    cl_int status;
+    device->info = *info;
+    device->cache_folder = text_copy(cache_folder);
+    device->context = clCreateContext(NULL, 1, &info->handle, NULL, NULL, &status);
+    if (status == CL_SUCCESS)
+        device->queue = clCreateCommandQueue(device->context, info->handle, 0, &status);
+    if (device_check(device, status, "open the device"))
+        return device;
+    *error = device->error;
+    device_close(device);
+    return NULL;
+}
+
+void device_close(struct device *device)
+{
+    if (!device)
+        return;
+    if (device->queue) {
+        device_finish(device);
+        clReleaseCommandQueue(device->queue);
+    }
+    programs_release(device->programs);
+    if (device->context)
+        clReleaseContext(device->context);
+    free(device->cache_folder);
+    free(device);
+}
+
+cl_mem device_allocate(struct device *device, size_t bytes)
+{
+    if (device->status != CL_SUCCESS)
+        return NULL;
+    cl_int status;
+    cl_mem buffer = clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, NULL, &status);
+    device_check(device, status, "allocate a buffer");
+    return buffer;
+}
+
+void device_release(cl_mem buffer)
+{
+    if (buffer)
+        clReleaseMemObject(buffer);
+}
+
+void device_write(struct device *device, cl_mem buffer, size_t offset, const void *bytes,
+                  size_t size)
+{
+    if (device->status != CL_SUCCESS)
+        return;
+    struct upload *upload = allocate(1, sizeof *upload + size);
+    memcpy(upload->bytes, bytes, size);
+    upload->next = device->uploads;
+    device->uploads = upload;
+    device_check(device,
+                 clEnqueueWriteBuffer(device->queue, buffer, CL_FALSE, offset, size, upload->bytes,
+                                      0, NULL, NULL),
+                 "write to the device");
+}
+
+void device_read(struct device *device, cl_mem buffer, size_t offset, void *bytes, size_t size)
+{
+    memset(bytes, 0, size);
+    device_finish(device);
+    if (device->status != CL_SUCCESS)
+        return;
+    device_check(
+        device,
+        clEnqueueReadBuffer(device->queue, buffer, CL_TRUE, offset, size, bytes, 0, NULL, NULL),
+        "read from the device");
+}
+
+void device_copy(struct device *device, cl_mem target, cl_mem source, size_t size)
+{
+    if (device->status == CL_SUCCESS)
+        device_check(device,
+                     clEnqueueCopyBuffer(device->queue, source, target, 0, 0, size, 0, NULL, NULL),
+                     "copy a buffer");
+}
+
+struct grid grid_covering(struct kernel kernel, size_t items)
+{
+    return GRID((items + kernel.group_size - 1) / kernel.group_size, 1, 1);
+}
+
+void device_launch(struct device *device, struct kernel kernel, struct grid grid,
+                   const struct argument *arguments)
+{
+    cl_int status = device->status;
+    for (cl_uint i = 0; status == CL_SUCCESS && arguments[i].value; i++)
+        status = clSetKernelArg(kernel.handle, i, arguments[i].size, arguments[i].value);
+
+    const size_t group[3] = {kernel.group_size, 1, 1};
+    grid.groups[0] *= kernel.group_size;
+    if (status == CL_SUCCESS)
+        status = clEnqueueNDRangeKernel(device->queue, kernel.handle, 3, NULL, grid.groups, group,
+                                        0, NULL, NULL);
+    device_check(device, status, "start a kernel");
+}
+
+/* NVIDIA's own waits spin a core, so this polls, and sleeps longer as the wait grows. */
+cl_int await_event(cl_command_queue queue, cl_event event)
+{
+    double start = clock_seconds();
+    cl_int state = CL_QUEUED, status = clFlush(queue);
+    while (status == CL_SUCCESS) {
+        status =
+            clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+        if (state <= CL_COMPLETE)
+            break;
+        clock_sleep(fmin((clock_seconds() - start) / 16, 5e-3));
+    }
+    clReleaseEvent(event);
+    return status != CL_SUCCESS ? status : state;
+}
+
+static void replace_batch(struct device *device, cl_event batch)
+{
+    if (device->previous_batch)
+        device_check(device, await_event(device->queue, device->previous_batch), "run a kernel");
+    device->previous_batch = batch;
+}
+
+void device_pace(struct device *device)
+{
+    cl_event batch = NULL;
+    device_check(device, clEnqueueMarkerWithWaitList(device->queue, 0, NULL, &batch),
+                 "run a kernel");
+    replace_batch(device, batch);
+}
+
+void device_finish(struct device *device)
+{
+    device_pace(device);
+    replace_batch(device, NULL);
+    device_check(device, clFinish(device->queue), "run a kernel");
+    while (device->uploads) {
+        struct upload *done = device->uploads;
+        device->uploads = done->next;
+        free(done);
+    }
+}

@@ -1,0 +1,165 @@
+#include "daemon/device/program.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "common/embedded.h"
+#include "common/memory.h"
+#include "common/text.h"
+#include "daemon/device/program_cache.h"
+
+#define MAX_KERNELS 4
+
+struct program {
+    struct program *next;
+    char *options; /* these name the files too, so they identify the program */
+    cl_program handle;
+    cl_kernel kernels[MAX_KERNELS];
+    cl_uint kernel_count;
+};
+
+static char *append(char *text, char *addition)
+{
+    char *joined = text_format("%s%s", text, addition);
+    free(text);
+    free(addition);
+    return joined;
+}
+
+static char *options_for(const struct program_recipe *recipe)
+{
+    char *options = text_format("-DLANES=%u -DITEMS=%u", recipe->lanes, recipe->items);
+    for (size_t i = 0; i < COUNT_OF(recipe->macros) && recipe->macros[i].name; i++)
+        options = append(options,
+                         text_format(" -D%s=%u", recipe->macros[i].name, recipe->macros[i].value));
+    for (size_t i = 0; i < COUNT_OF(recipe->files) && recipe->files[i]; i++)
+        options = append(options, text_format(" -DWITH_%.*s", (int)strcspn(recipe->files[i], "."),
+                                              recipe->files[i]));
+    return options;
+}
+
+static char *numbered_source(const char *name)
+{
+    const struct embedded_file *file = embedded_kernels;
+    while (file->name && strcmp(file->name, name) != 0)
+        file++;
+    assert(file->name);
+    return text_format("#line 1 \"%s\"\n%s", name, file->text);
+}
+
+static char *source_for(const struct program_recipe *recipe)
+{
+    char *source = append(numbered_source("arguments.h"), numbered_source("lanes.cl"));
+    for (size_t i = 0; i < COUNT_OF(recipe->files) && recipe->files[i]; i++)
+        source = append(source, numbered_source(recipe->files[i]));
+    return source;
+}
+
+static char *cache_path(const struct device *device, const char *options, const char *source)
+{
+    char *key =
+        text_format("%s\n%s\n%s\n%s", device->info.driver, device->info.name, options, source);
+    uint64_t hash = XXH3_64bits(key, strlen(key));
+    free(key);
+    return text_format("%s/%016" PRIx64 ".program", device->cache_folder, hash);
+}
+
+static void print_build_log(const struct device *device, cl_program program)
+{
+    size_t size = 0;
+    clGetProgramBuildInfo(program, device->info.handle, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = allocate(size + 1, 1);
+    clGetProgramBuildInfo(program, device->info.handle, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    fprintf(stderr, "%s\n", log);
+    free(log);
+}
+
+static cl_program compile(struct device *device, const char *options, const char *source)
+{
+    cl_int status;
+    cl_program program = clCreateProgramWithSource(device->context, 1, &source, NULL, &status);
+    if (status == CL_SUCCESS)
+        status = clBuildProgram(program, 1, &device->info.handle, options, NULL, NULL);
+    if (status == CL_BUILD_PROGRAM_FAILURE)
+        print_build_log(device, program);
+    device_check(device, status, "compile a kernel");
+    device->compilations++;
+    return program;
+}
+
+static void build(struct device *device, struct program *program,
+                  const struct program_recipe *recipe)
+{
+    /* Without -w, PoCL prints counts of warnings about vector ABIs into the log. */
+    char *options =
+        text_format("-cl-std=CL1.2 -w -DON_CPU=%d %s", device->info.is_cpu, program->options);
+    char *source = source_for(recipe), *path = cache_path(device, options, source);
+    program->handle = program_cache_load(device, path, options);
+    if (!program->handle) {
+        program->handle = compile(device, options, source);
+        if (device->status == CL_SUCCESS)
+            program_cache_save(program->handle, path);
+    }
+    if (device->status == CL_SUCCESS)
+        device_check(device,
+                     clCreateKernelsInProgram(program->handle, MAX_KERNELS, program->kernels,
+                                              &program->kernel_count),
+                     "load a kernel");
+    free(path);
+    free(source);
+    free(options);
+}
+
+static const struct program *find_program(struct device *device,
+                                          const struct program_recipe *recipe)
+{
+    char *options = options_for(recipe);
+    for (struct program *known = device->programs; known; known = known->next) {
+        if (strcmp(known->options, options) == 0) {
+            free(options);
+            return known;
+        }
+    }
+    struct program *program = NEW(struct program);
+    program->options = options;
+    program->next = device->programs;
+    device->programs = program;
+    build(device, program, recipe);
+    return program;
+}
+
+struct kernel device_kernel(struct device *device, const struct program_recipe *recipe,
+                            const char *name)
+{
+    struct kernel kernel = {.group_size = recipe->items};
+    if (device->status != CL_SUCCESS)
+        return kernel;
+    const struct program *program = find_program(device, recipe);
+    for (cl_uint i = 0; i < program->kernel_count; i++) {
+        char found[64] = "";
+        clGetKernelInfo(program->kernels[i], CL_KERNEL_FUNCTION_NAME, sizeof found, found, NULL);
+        if (strcmp(found, name) == 0)
+            kernel.handle = program->kernels[i];
+    }
+    if (!kernel.handle)
+        device_check(device, CL_INVALID_KERNEL_NAME, "load a kernel");
+    return kernel;
+}
+
+void programs_release(struct program *programs)
+{
+    while (programs) {
+        struct program *program = programs;
+        programs = program->next;
+        for (cl_uint i = 0; i < program->kernel_count; i++)
+            clReleaseKernel(program->kernels[i]);
+        if (program->handle)
+            clReleaseProgram(program->handle);
+        free(program->options);
+        free(program);
+    }
+}

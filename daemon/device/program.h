@@ -1,0 +1,21 @@
+/* Kernels by name, built once for a device and driver and then kept in memory and on disk. */
+#ifndef GPUD_DEVICE_PROGRAM_H
+#define GPUD_DEVICE_PROGRAM_H
+
+#include "daemon/device/device.h"
+
+struct program_recipe {
+    const char *files[4]; /* from kernels/, after arguments.h and lanes.cl */
+    unsigned lanes, items;
+    struct {
+        const char *name;
+        unsigned value;
+    } macros[2];
+};
+
+struct kernel device_kernel(struct device *device, const struct program_recipe *recipe,
+                            const char *name);
+
+void programs_release(struct program *programs);
+
+#endif

@@ -1,0 +1,74 @@
+#include "daemon/device/program_cache.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "common/files.h"
+#include "common/memory.h"
+#include "common/text.h"
+
+/* Drivers crash on a damaged binary, so none reaches them. */
+static unsigned char *read_checked(int file, size_t *size)
+{
+    struct stat about;
+    uint64_t checksum;
+    if (fstat(file, &about) != 0 || read(file, &checksum, sizeof checksum) != sizeof checksum)
+        return NULL;
+    *size = (size_t)about.st_size - sizeof checksum;
+    unsigned char *binary = allocate(*size, 1);
+    if (read(file, binary, *size) == (ssize_t)*size && XXH3_64bits(binary, *size) == checksum)
+        return binary;
+    free(binary);
+    return NULL;
+}
+
+cl_program program_cache_load(const struct device *device, const char *path, const char *options)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return NULL;
+    size_t size;
+    unsigned char *binary = read_checked(file, &size);
+    close(file);
+    if (!binary)
+        return NULL;
+
+    cl_program program = clCreateProgramWithBinary(device->context, 1, &device->info.handle, &size,
+                                                   (const unsigned char **)&binary, NULL, NULL);
+    free(binary);
+    if (program && clBuildProgram(program, 1, &device->info.handle, options, NULL, NULL)) {
+        clReleaseProgram(program);
+        return NULL;
+    }
+    return program;
+}
+
+/* Workers of identical cards write the same path at once, so each writes a file of its own. */
+static void write_checked(const char *path, const unsigned char *binary, size_t size)
+{
+    char *folder = parent_folder(path), *temporary = text_format("%s.XXXXXX", path);
+    uint64_t checksum = XXH3_64bits(binary, size);
+    int file = make_folders(folder) ? mkostemp(temporary, O_CLOEXEC) : -1;
+    if (file >= 0) {
+        bool written = write_all(file, &checksum, sizeof checksum) && write_all(file, binary, size);
+        if (close(file) != 0 || !written || rename(temporary, path) != 0)
+            unlink(temporary);
+    }
+    free(temporary);
+    free(folder);
+}
+
+void program_cache_save(cl_program program, const char *path)
+{
+    size_t size = 0;
+    if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) || size == 0)
+        return;
+    unsigned char *binary = allocate(size, 1);
+    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS)
+        write_checked(path, binary, size);
+    free(binary);
+}
