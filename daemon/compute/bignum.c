@@ -1,0 +1,283 @@
+#include "daemon/compute/bignum.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "common/memory.h"
+#include "daemon/compute/modular.h"
+#include "daemon/device/program.h"
+
+/* One more point than places keeps a result's carries from meeting its last limb. */
+static uint32_t points_for(int places)
+{
+    return (uint32_t)places + 1;
+}
+
+static size_t planes_bytes(const struct shape *shape, int places)
+{
+    return ntt_planes_bytes(ntt_plan_for(shape, points_for(places)));
+}
+
+uint64_t arithmetic_largest_buffer(int max_places)
+{
+    return planes_bytes(&shape_gpu, max_places); /* whose shortest plan is the longest */
+}
+
+uint64_t arithmetic_bytes(int max_places)
+{
+    return 2 * planes_bytes(&shape_gpu, max_places) + planes_bytes(&shape_gpu, max_places / 2) +
+           MAX(ntt_tables_bytes(&shape_gpu, points_for(max_places)),
+               ntt_tables_bytes(&shape_cpu, points_for(max_places)));
+}
+
+static void set_cofactor(int32_t *cofactor, int count, const mpz_t value, int32_t root)
+{
+    int64_t digits[5];
+    balanced_digits(digits, count, value, root);
+    for (int i = 0; i < count; i++)
+        cofactor[i] = (int32_t)digits[count - 1 - i];
+}
+
+/* The constants of the Chinese remainder theorem. */
+static void prepare_join(struct arithmetic *arithmetic)
+{
+    struct join_pass *join = &arithmetic->join_constants;
+    mpz_t all, cofactor;
+    mpz_init_set_ui(all, 1);
+    mpz_init(cofactor);
+    for (int i = 0; i < NTT_PRIME_COUNT; i++)
+        mpz_mul_ui(all, all, ntt_primes[i]);
+
+    for (int i = 0; i < NTT_PRIME_COUNT; i++) {
+        uint32_t p = ntt_primes[i];
+        mpz_divexact_ui(cofactor, all, p);
+        set_cofactor(join->cofactor[i], 4, cofactor, arithmetic->radix.root);
+        /* Splitting each factor and multiplying the leaves all divide by 2^32. */
+        arithmetic->residue_scale[i] = mod_product(
+            mod_inverse((uint32_t)mpz_fdiv_ui(cofactor, p), p), mod_power(2, 3 * 32, p), p);
+    }
+    mpz_neg(all, all);
+    set_cofactor(join->cofactor[NTT_PRIME_COUNT], 5, all, arithmetic->radix.root);
+    mpz_clears(all, cofactor, NULL);
+    join->radix = arithmetic->radix;
+    join->table_rows = arithmetic->ntt.tables.rows;
+}
+
+static void load_kernels(struct arithmetic *arithmetic, const struct shape *shape)
+{
+    const struct program_recipe flat = {
+        .files = {"butterfly.cl", "limbs.cl", "split.cl", "combine.cl"},
+        .lanes = shape->lanes,
+        .items = shape->flat_items,
+    };
+    const struct program_recipe join = {
+        .files = {"butterfly.cl", "limbs.cl", "join.cl"},
+        .lanes = shape->lanes,
+        .items = shape->join_items,
+        .macros = {{"TILE_COLUMNS", shape->join_columns}, {"HALO_COLUMNS", shape->join_halo}},
+    };
+    arithmetic->split = device_kernel(arithmetic->device, &flat, "split");
+    arithmetic->combine = device_kernel(arithmetic->device, &flat, "combine");
+    arithmetic->join = device_kernel(arithmetic->device, &join, "join");
+}
+
+void arithmetic_init(struct arithmetic *arithmetic, struct device *device,
+                     const struct shape *shape, bool hex, int max_places)
+{
+    *arithmetic = (struct arithmetic){
+        .device = device,
+        .hex = hex,
+        .radix = radix_for(hex),
+        .work = device_allocate(device, planes_bytes(shape, max_places)),
+        .factor.buffer = device_allocate(device, planes_bytes(shape, max_places)),
+        .half.buffer = device_allocate(device, planes_bytes(shape, max_places / 2)),
+        .one = big_in(big_allocate(device, 1), 0, 1),
+    };
+    ntt_init(&arithmetic->ntt, device, shape, points_for(max_places));
+    load_kernels(arithmetic, shape);
+    prepare_join(arithmetic);
+    big_set_power_of_two(arithmetic, arithmetic->one, 0);
+}
+
+void arithmetic_destroy(struct arithmetic *arithmetic)
+{
+    ntt_destroy(&arithmetic->ntt);
+    device_release(arithmetic->work);
+    device_release(arithmetic->factor.buffer);
+    device_release(arithmetic->half.buffer);
+    device_release(arithmetic->one.buffer);
+}
+
+static int places_in(struct big number)
+{
+    return number.end - number.first;
+}
+
+static size_t limb_bytes(int limbs)
+{
+    return (size_t)limbs * sizeof(int64_t);
+}
+
+cl_mem big_allocate(struct device *device, int places)
+{
+    return device_allocate(device, limb_bytes(places));
+}
+
+struct big big_in(cl_mem buffer, int first, int end)
+{
+    return (struct big){buffer, 0, first, end};
+}
+
+struct big big_part(struct big number, int first, int end)
+{
+    first = MAX(first, number.first);
+    end = MAX(first, MIN(end, number.end));
+    return (struct big){number.buffer, number.offset + first - number.first, first, end};
+}
+
+void big_set(struct arithmetic *arithmetic, struct big output, const mpf_t value)
+{
+    assert(output.end > 0);
+    mpz_t integer;
+    mpf_t scaled;
+    mpz_init(integer);
+    mpz_ui_pow_ui(integer, (unsigned long)arithmetic->radix.base, (unsigned long)output.end - 1);
+    mpf_init2(scaled, 8 * limb_bytes(places_in(output) + 1));
+    mpf_set_z(scaled, integer);
+    mpf_mul(scaled, scaled, value);
+    mpz_set_f(integer, scaled);
+
+    int64_t *limbs = allocate((size_t)places_in(output), sizeof *limbs);
+    balanced_digits(limbs, places_in(output), integer, arithmetic->radix.base);
+    device_write(arithmetic->device, output.buffer, limb_bytes(output.offset), limbs,
+                 limb_bytes(places_in(output)));
+    free(limbs);
+    mpf_clear(scaled);
+    mpz_clear(integer);
+}
+
+void big_set_power_of_two(struct arithmetic *arithmetic, struct big output, long exponent)
+{
+    mpf_t power;
+    mpf_init_set_ui(power, 1);
+    if (exponent >= 0)
+        mpf_mul_2exp(power, power, (mp_bitcnt_t)exponent);
+    else
+        mpf_div_2exp(power, power, (mp_bitcnt_t)-exponent);
+    big_set(arithmetic, output, power);
+    mpf_clear(power);
+}
+
+void big_read(struct arithmetic *arithmetic, struct big number, int64_t *limbs)
+{
+    device_read(arithmetic->device, number.buffer, limb_bytes(number.offset), limbs,
+                limb_bytes(places_in(number)));
+}
+
+/* The number as a kernel sees it whose index 0 stands for `place`. */
+static struct span span_from(struct big number, int place)
+{
+    return (struct span){number.offset, places_in(number), place - number.first};
+}
+
+/* A kernel needs a buffer even for a number with no limbs. */
+static cl_mem buffer_of(const struct arithmetic *arithmetic, struct big number)
+{
+    return number.buffer ? number.buffer : arithmetic->one.buffer;
+}
+
+void big_half_sum(struct arithmetic *arithmetic, struct big output,
+                  const struct term terms[COMBINE_TERMS])
+{
+    struct combine_pass pass = {arithmetic->radix, .output = span_from(output, output.first)};
+    cl_mem buffers[COMBINE_TERMS];
+    for (int i = 0; i < COMBINE_TERMS; i++) {
+        pass.term[i] = span_from(terms[i].number, output.first);
+        pass.weight[i] = terms[i].weight;
+        buffers[i] = buffer_of(arithmetic, terms[i].number);
+    }
+    size_t items = howmany((size_t)places_in(output), arithmetic->ntt.shape.lanes);
+    LAUNCH(arithmetic->device, arithmetic->combine, grid_covering(arithmetic->combine, items),
+           BUFFER(output.buffer), BUFFER(buffers[0]), BUFFER(buffers[1]), BUFFER(buffers[2]),
+           VALUE(pass));
+}
+
+static void split(struct arithmetic *arithmetic, cl_mem planes, struct big number,
+                  struct ntt_plan plan)
+{
+    const struct ntt *ntt = &arithmetic->ntt;
+    struct split_pass pass = {span_from(number, number.first), plan.length, ntt->tables.rows};
+    assert(places_in(number) <= (int)plan.length);
+    LAUNCH(arithmetic->device, arithmetic->split,
+           grid_covering(arithmetic->split, plan.length / 8 / ntt->shape.lanes), BUFFER(planes),
+           BUFFER(number.buffer), BUFFER(ntt->tables.roots), VALUE(pass));
+}
+
+static int modulo(int value, uint32_t modulus)
+{
+    int remainder = value % (int)modulus;
+    return remainder < 0 ? remainder + (int)modulus : remainder;
+}
+
+/* `first` is the place of the product's first coefficient. */
+static void join(struct arithmetic *arithmetic, struct ntt_plan plan, int first,
+                 const struct product *product)
+{
+    struct join_pass pass = arithmetic->join_constants;
+    pass.length = plan.length;
+    pass.extend = product->extend;
+    pass.output = span_from(product->output, first);
+    pass.output.shift = modulo(pass.output.shift, plan.length);
+    pass.addend = span_from(product->addend, first);
+    pass.addend.shift = modulo(pass.addend.shift, plan.length);
+    assert(pass.output.count <= (int)plan.length && pass.addend.count <= 2 * (int)plan.length);
+
+    for (int i = 0; i < NTT_PRIME_COUNT; i++) {
+        uint32_t p = ntt_primes[i], half = p / 2 + 1;
+        uint32_t scale =
+            mod_product(arithmetic->residue_scale[i], mod_power(half, plan.depth, p), p);
+        pass.scale[i][0] = mod_product(scale, (uint32_t)modulo(product->weight, p), p);
+        pass.scale[i][1] = mod_shoup_quotient(pass.scale[i][0], p);
+    }
+    const struct shape *shape = &arithmetic->ntt.shape;
+    cl_mem addend = buffer_of(arithmetic, product->addend);
+    LAUNCH(arithmetic->device, arithmetic->join,
+           GRID(howmany(plan.length / 8, shape->join_columns - shape->join_halo), 1, 1),
+           BUFFER(product->output.buffer), BUFFER(arithmetic->work), BUFFER(addend),
+           BUFFER(arithmetic->ntt.tables.roots), VALUE(pass));
+}
+
+void big_transform_into(struct arithmetic *arithmetic, struct spectrum *spectrum, struct big number,
+                        int result_places)
+{
+    spectrum->plan = ntt_plan_for(&arithmetic->ntt.shape, points_for(result_places));
+    spectrum->first = number.first;
+    split(arithmetic, spectrum->buffer, number, spectrum->plan);
+    ntt_transform(&arithmetic->ntt, spectrum->plan, spectrum->buffer);
+}
+
+void big_transform(struct arithmetic *arithmetic, struct big number, int result_places)
+{
+    big_transform_into(arithmetic, &arithmetic->factor, number, result_places);
+}
+
+void big_multiply(struct arithmetic *arithmetic, struct big number, struct product product)
+{
+    const struct spectrum *factor = &arithmetic->factor;
+    if (product.kept) {
+        product.kept->plan = factor->plan;
+        product.kept->first = number.first;
+    }
+    split(arithmetic, arithmetic->work, number, factor->plan);
+    ntt_multiply(&arithmetic->ntt, factor->plan, arithmetic->work, factor->buffer,
+                 product.kept ? product.kept->buffer : NULL);
+    join(arithmetic, factor->plan, factor->first + number.first, &product);
+}
+
+void big_square(struct arithmetic *arithmetic, const struct spectrum *spectrum,
+                struct product product)
+{
+    ntt_square(&arithmetic->ntt, spectrum->plan, arithmetic->work, spectrum->buffer);
+    join(arithmetic, spectrum->plan, 2 * spectrum->first, &product);
+}

@@ -1,0 +1,97 @@
+/* Big fixed-point numbers on the device.
+ *
+ * The limb at place i counts units of base^-i: place 0 is the integer part, and an integer's other
+ * limbs are at negative places. Limbs are signed and near base / 2 at most (see kernels/limbs.cl),
+ * so a small number starts with zero limbs, and dropping the last limbs rounds.
+ *
+ * An operation computes its whole result and writes only the places that its output has. The
+ * output's buffer must not be an addend's or a term's; it may be a factor's. Nothing here waits. */
+#ifndef GPUD_COMPUTE_BIGNUM_H
+#define GPUD_COMPUTE_BIGNUM_H
+
+#include "daemon/compute/ntt.h"
+#include "daemon/compute/radix.h"
+
+/* Places [first, end), from limb `offset` of a buffer. */
+struct big {
+    cl_mem buffer;
+    int offset, first, end;
+};
+
+/* A transformed number. Products with it are modulo base^plan.length - 1. */
+struct spectrum {
+    cl_mem buffer;
+    struct ntt_plan plan;
+    int first;
+};
+
+/* output = weight * (the factors) + addend
+ *
+ * The product wraps around, so the result is right if it fits in fewer places than the transform is
+ * long, however long the product and the addend (twice that, at most) are themselves. */
+struct product {
+    struct big output;
+    int weight; /* times the shorter factor's places, it must not pass NTT_MAX_LENGTH */
+    struct big addend;
+    bool extend;           /* add to the output's first limb; the addition must be small */
+    struct spectrum *kept; /* receives the spectrum of the factor that was not yet transformed */
+};
+
+struct term {
+    int weight; /* the weights' magnitudes must sum to 12 at most */
+    struct big number;
+};
+
+struct arithmetic {
+    struct device *device;
+    bool hex;
+    struct radix radix;
+    struct ntt ntt;
+    struct kernel split, join, combine;
+    struct join_pass join_constants;
+    uint32_t residue_scale[NTT_PRIME_COUNT];
+    cl_mem work;            /* planes of the product in progress */
+    struct spectrum factor; /* the latest big_transform */
+    struct spectrum half;   /* room to keep a spectrum of half the longest length */
+    struct big one;
+};
+
+/* For results that fit in `max_places`. */
+void arithmetic_init(struct arithmetic *arithmetic, struct device *device,
+                     const struct shape *shape, bool hex, int max_places);
+void arithmetic_destroy(struct arithmetic *arithmetic);
+
+/* The device memory that this takes on any shape of device, and its largest buffer. */
+uint64_t arithmetic_bytes(int max_places);
+uint64_t arithmetic_largest_buffer(int max_places);
+
+cl_mem big_allocate(struct device *device, int places);
+
+/* Places [first, end) at the start of a buffer. */
+struct big big_in(cl_mem buffer, int first, int end);
+
+/* Those of its places that lie in [first, end). */
+struct big big_part(struct big number, int first, int end);
+
+void big_set(struct arithmetic *arithmetic, struct big output, const mpf_t value);
+void big_set_power_of_two(struct arithmetic *arithmetic, struct big output, long exponent);
+
+/* Waits for the device. */
+void big_read(struct arithmetic *arithmetic, struct big number, int64_t *limbs);
+
+/* output = half the weighted sum. Unused terms are left zeroed. */
+void big_half_sum(struct arithmetic *arithmetic, struct big output,
+                  const struct term terms[COMBINE_TERMS]);
+
+#define TERMS(...) ((const struct term[COMBINE_TERMS]){__VA_ARGS__})
+
+/* Makes `number` the factor of the next products, whose results must fit in `result_places`. */
+void big_transform(struct arithmetic *arithmetic, struct big number, int result_places);
+void big_transform_into(struct arithmetic *arithmetic, struct spectrum *spectrum, struct big number,
+                        int result_places);
+
+void big_multiply(struct arithmetic *arithmetic, struct big number, struct product product);
+void big_square(struct arithmetic *arithmetic, const struct spectrum *spectrum,
+                struct product product);
+
+#endif

@@ -1,0 +1,46 @@
+/* Cyclic convolution modulo several primes, by number-theoretic transforms.
+ *
+ * Data is one plane of 32-bit residues for each prime. The first NTT_TOP_LEVELS levels and their
+ * inverses are the caller's, who fuses them with its own way in and out of residues. */
+#ifndef GPUD_COMPUTE_NTT_H
+#define GPUD_COMPUTE_NTT_H
+
+#include "daemon/compute/roots.h"
+#include "daemon/compute/shape.h"
+#include "kernels/arguments.h"
+
+#define NTT_MAX_LENGTH ((uint32_t)NTT_MAX_CELL << (NTT_MAX_DEPTH + NTT_MAX_LEAF_BITS))
+
+/* A length is cell * 2^bits, with a cell of 5 to 8 words, so lengths are at most 25% apart. */
+struct ntt_plan {
+    uint32_t length;
+    unsigned cell, bits;
+    unsigned depth; /* the levels of the transform: `bits`, unless the primes run out of roots */
+};
+
+struct ntt {
+    struct device *device;
+    struct shape shape;
+    struct root_tables tables;
+    struct kernel columns_forward, columns_inverse, rows[NTT_MAX_CELL + 1];
+};
+
+/* The shortest plan with at least this many points. */
+struct ntt_plan ntt_plan_for(const struct shape *shape, uint32_t points);
+
+size_t ntt_planes_bytes(struct ntt_plan plan);
+uint64_t ntt_tables_bytes(const struct shape *shape, uint32_t max_points);
+
+void ntt_init(struct ntt *ntt, struct device *device, const struct shape *shape,
+              uint32_t max_points);
+void ntt_destroy(struct ntt *ntt);
+
+/* Turns `data` into its spectrum. */
+void ntt_transform(struct ntt *ntt, struct ntt_plan plan, cl_mem data);
+
+/* These leave in `data` a convolution, times 2^(depth - 32). If `kept` is not NULL, it receives the
+ * spectrum of what `data` was. */
+void ntt_multiply(struct ntt *ntt, struct ntt_plan plan, cl_mem data, cl_mem spectrum, cl_mem kept);
+void ntt_square(struct ntt *ntt, struct ntt_plan plan, cl_mem data, cl_mem spectrum);
+
+#endif

@@ -1,0 +1,68 @@
+#include "daemon/compute/shape.h"
+
+#include <sys/param.h>
+
+#include "kernels/arguments.h"
+
+/* One item to a group, which loops over its tile with the widest vectors. */
+const struct shape shape_cpu = {
+    .lanes = 16,
+    .flat_items = 16,
+    .row_bits = 7,
+    .row_items = 1,
+    .column_lanes = 16,
+    .column_items = 1,
+    .column_tile_bits = 10,
+    .column_max_levels = 9,
+    .join_items = 1,
+    .join_columns = 272,
+    .join_halo = 16,
+    .max_depth = NTT_MAX_DEPTH,
+};
+
+const struct shape shape_gpu = {
+    .lanes = 1,
+    .flat_items = 128,
+    .row_bits = 10,
+    .row_items = 128,
+    .column_lanes = 4,
+    .column_items = 256,
+    .column_tile_bits = 11,
+    .column_max_levels = 10,
+    .join_items = 128,
+    .join_columns = 128,
+    .join_halo = 4,
+    .max_depth = NTT_MAX_DEPTH,
+};
+
+/* Within the 32 KiB of local memory that every OpenCL 1.2 device has. */
+const struct shape shape_compact = {
+    .lanes = 1,
+    .flat_items = 64,
+    .row_bits = 7,
+    .row_items = 16,
+    .column_lanes = 4,
+    .column_items = 64,
+    .column_tile_bits = 9,
+    .column_max_levels = 6,
+    .join_items = 64,
+    .join_columns = 64,
+    .join_halo = 4,
+    .max_depth = NTT_MAX_DEPTH,
+};
+
+struct shape shape_for(const struct device_info *device)
+{
+    struct shape shape = shape_compact;
+    if (device->is_cpu && device->local_memory >= 128 << 10)
+        shape = shape_cpu;
+    else if (!device->is_cpu && device->local_memory >= 48 << 10)
+        shape = shape_gpu;
+
+    unsigned most = (unsigned)MIN(device->max_group_size, 1024);
+    shape.flat_items = MIN(shape.flat_items, most);
+    shape.row_items = MIN(shape.row_items, most);
+    shape.column_items = MIN(shape.column_items, most);
+    shape.join_items = MIN(shape.join_items, most);
+    return shape;
+}

@@ -1,0 +1,21 @@
+/* How the kernels are cut to suit a kind of device. Results never depend on it. */
+#ifndef GPUD_COMPUTE_SHAPE_H
+#define GPUD_COMPUTE_SHAPE_H
+
+#include "daemon/device/discovery.h"
+
+struct shape {
+    unsigned lanes;
+    unsigned flat_items; /* in a group of a kernel whose items share nothing */
+    unsigned row_bits;   /* 7 or 10 */
+    unsigned row_items;
+    unsigned column_lanes, column_items, column_tile_bits, column_max_levels;
+    unsigned join_items, join_columns, join_halo;
+    unsigned max_depth; /* of a transform; tests lower it to reach long leaves */
+};
+
+extern const struct shape shape_cpu, shape_gpu, shape_compact;
+
+struct shape shape_for(const struct device_info *device);
+
+#endif

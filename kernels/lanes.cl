@@ -1,0 +1,140 @@
+/* Vectors of LANES elements, so that one source is scalar on a GPU and fills a CPU's registers.
+ * Every kernel is built with ITEMS work items in a group, which may be 1. */
+
+#define PASTE_(a, b) a##b
+#define PASTE(a, b) PASTE_(a, b)
+#define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
+#define INLINE static inline __attribute__((always_inline))
+#define KERNEL kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
+
+/* Shares `count` pieces of work among the group's items. */
+#define FOR_SHARE(index, count) for (uint index = local_item(); index < (count); index += ITEMS)
+
+/* PoCL's analysis of a kernel takes time exponential in its branches, but stops at a call.
+ * A pointer to local memory that goes into such a call must be OPAQUE: if the optimiser moves the
+ * address into the callee, PoCL gives all groups the same memory. */
+#if ON_CPU
+#define OUTLINE static __attribute__((noinline))
+#define OPAQUE volatile
+#define UNROLL_ON_GPU NO_UNROLL
+#else
+#define OUTLINE INLINE
+#define OPAQUE
+#define UNROLL_ON_GPU UNROLL /* only constant indices keep an array in a GPU's registers */
+#endif
+
+#if LANES == 1
+#define VECTOR(type) type
+#else
+#define VECTOR(type) PASTE(type, LANES)
+#endif
+
+/* PoCL builds convert_* and vload* from scalars, which is slow to compile and to run. */
+#if LANES == 16 && defined(__clang__)
+#define CONVERT(type, value) __builtin_convertvector(value, VECTOR(type))
+#else
+#define CONVERT(type, value) PASTE(convert_, VECTOR(type))(value)
+#endif
+
+/* The vector at a pointer to its first element, which need not be aligned any further. */
+#define VECTOR_AT(space, type, pointer) (((space unaligned_##type *)(pointer))->vector)
+#define DEFINE_UNALIGNED(type)                                                                     \
+    typedef struct __attribute__((packed, aligned(sizeof(type)))) {                                \
+        VECTOR(type) vector;                                                                       \
+    } unaligned_##type
+
+DEFINE_UNALIGNED(int);
+DEFINE_UNALIGNED(long);
+
+#define AS(type, value) PASTE(as_, VECTOR(type))(value)
+
+typedef VECTOR(uint) uints;
+typedef VECTOR(int) ints;
+typedef VECTOR(ulong) ulongs;
+typedef VECTOR(long) longs;
+
+INLINE uint local_item(void)
+{
+    return ITEMS == 1 ? 0 : get_local_id(0);
+}
+
+/* Full 64-bit products, in a lane order that only low_words and high_words know. */
+#if LANES == 16
+/* CPUs multiply the even lanes of a register, so widening in place saves all shuffles but one. */
+INLINE ulongs wide_product(uints a, uints b)
+{
+    ulong8 x = as_ulong8(a), y = as_ulong8(b);
+    return (ulongs)((x & UINT_MAX) * (y & UINT_MAX), (x >> 32) * (y >> 32));
+}
+
+INLINE uints low_words(ulongs a)
+{
+    uints even = as_uint16(a.lo), odd = as_uint16(a.hi), words;
+    words.even = even.even;
+    words.odd = odd.even;
+    return words;
+}
+
+INLINE uints high_words(ulongs a)
+{
+    uints even = as_uint16(a.lo), odd = as_uint16(a.hi), words;
+    words.even = even.odd;
+    words.odd = odd.odd;
+    return words;
+}
+
+INLINE uints high_product(uints a, uints b)
+{
+    return high_words(wide_product(a, b));
+}
+#else
+INLINE ulongs wide_product(uints a, uints b)
+{
+    return CONVERT(ulong, a) * CONVERT(ulong, b);
+}
+
+INLINE uints low_words(ulongs a)
+{
+    return CONVERT(uint, a);
+}
+
+INLINE uints high_words(ulongs a)
+{
+    return CONVERT(uint, a >> 32);
+}
+
+INLINE uints high_product(uints a, uints b)
+{
+    return mul_hi(a, b);
+}
+#endif
+
+/* Exchanges the vector index with the lane index. */
+#if LANES == 1
+INLINE void transpose(uints x[1])
+{
+}
+#else
+OUTLINE void transpose(uints vectors[LANES])
+{
+    uints x[LANES], y[LANES];
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        x[i] = vectors[i];
+    UNROLL
+    for (int round = 1; round < LANES; round *= 2) {
+        UNROLL
+        for (int i = 0; i < LANES / 2; i++) {
+            y[i] = (uints)(x[2 * i].even, x[2 * i + 1].even);
+            y[i + LANES / 2] = (uints)(x[2 * i].odd, x[2 * i + 1].odd);
+        }
+        UNROLL
+        for (int i = 0; i < LANES; i++)
+            x[i] = y[i];
+    }
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        vectors[i] = x[i];
+}
+#endif
