@@ -1,0 +1,165 @@
+#include "daemon/base/channel.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "common/memory.h"
+
+#define READ_BYTES 4096
+
+struct write {
+    uv_write_t request;
+    char *owned;
+};
+
+static uv_stream_t *stream_of(struct channel *channel)
+{
+    return (uv_stream_t *)&channel->pipe;
+}
+
+bool channel_is_open(const struct channel *channel)
+{
+    return !uv_is_closing((const uv_handle_t *)&channel->pipe);
+}
+
+void channel_init(struct channel *channel, uv_loop_t *loop, const struct channel_events *events)
+{
+    *channel = (struct channel){.events = events};
+    uv_pipe_init(loop, &channel->pipe, false);
+    channel->pipe.data = channel;
+}
+
+static void end(struct channel *channel, enum channel_end why)
+{
+    channel->at_end = true;
+    uv_read_stop(stream_of(channel));
+    if (channel_is_open(channel))
+        channel->events->ended(channel, why);
+}
+
+/* A handler may pause, resume or close the channel, so the state is read anew for each line. */
+static void deliver(struct channel *channel)
+{
+    if (channel->delivering)
+        return;
+    channel->delivering = true;
+    while (channel->reading && channel_is_open(channel) && channel->scanned < channel->filled) {
+        const char *line = channel->input + channel->consumed;
+        const char *newline =
+            memchr(channel->input + channel->scanned, '\n', channel->filled - channel->scanned);
+        channel->scanned = newline ? (size_t)(newline + 1 - channel->input) : channel->filled;
+        if (channel->scanned - channel->consumed > MAX_LINE_BYTES) {
+            channel->scanned = channel->filled;
+            end(channel, CHANNEL_LINE_TOO_LONG);
+        } else if (newline) {
+            channel->consumed = channel->scanned;
+            channel->events->line(channel, line, (size_t)(newline - line));
+        }
+    }
+    channel->delivering = false;
+}
+
+static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
+{
+    (void)suggested;
+    struct channel *channel = handle->data;
+    if (channel->consumed > 0) {
+        channel->filled -= channel->consumed;
+        channel->scanned -= channel->consumed;
+        memmove(channel->input, channel->input + channel->consumed, channel->filled);
+        channel->consumed = 0;
+    }
+    if (channel->capacity - channel->filled < READ_BYTES) {
+        channel->capacity = 2 * MAX(channel->capacity, READ_BYTES);
+        channel->input = reallocate(channel->input, channel->capacity, 1);
+    }
+    *buffer = uv_buf_init(channel->input + channel->filled,
+                          (unsigned)(channel->capacity - channel->filled));
+}
+
+static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
+{
+    (void)buffer;
+    struct channel *channel = stream->data;
+    if (count >= 0) {
+        channel->filled += (size_t)count;
+        deliver(channel);
+        return;
+    }
+    size_t last_line = channel->filled - channel->consumed;
+    channel->at_end = true;
+    if (count == UV_EOF && last_line > 0) /* it had no newline */
+        channel->events->line(channel, channel->input + channel->consumed, last_line);
+    end(channel, count == UV_EOF ? CHANNEL_EOF : CHANNEL_BROKEN);
+}
+
+void channel_read(struct channel *channel, bool reading)
+{
+    if (reading == channel->reading || channel->at_end || !channel_is_open(channel))
+        return;
+    channel->reading = reading;
+    if (reading) {
+        uv_read_start(stream_of(channel), on_allocate, on_read);
+        deliver(channel);
+    } else {
+        uv_read_stop(stream_of(channel));
+    }
+}
+
+static void on_written(uv_write_t *request, int status)
+{
+    struct write *write = CONTAINER_OF(request, struct write, request);
+    struct channel *channel = request->handle->data;
+    free(write->owned);
+    free(write);
+    channel->writes--;
+    if (status < 0)
+        end(channel, CHANNEL_BROKEN);
+    if (channel->events->written)
+        channel->events->written(channel);
+}
+
+static void start_write(struct channel *channel, char *bytes, size_t size, char *owned)
+{
+    struct write *write = NEW(struct write);
+    uv_buf_t buffer = uv_buf_init(bytes, (unsigned)size);
+    write->owned = owned;
+    if (channel_is_open(channel) &&
+        uv_write(&write->request, stream_of(channel), &buffer, 1, on_written) == 0) {
+        channel->writes++;
+        return;
+    }
+    free(owned);
+    free(write);
+    end(channel, CHANNEL_BROKEN);
+}
+
+void channel_send(struct channel *channel, json_t *message)
+{
+    char *line = json_dumps(message, JSON_COMPACT | JSON_PRECISION);
+    assert(line);
+    json_decref(message);
+    size_t length = strlen(line);
+    line[length] = '\n';
+    start_write(channel, line, length + 1, line);
+}
+
+void channel_send_bytes(struct channel *channel, char *bytes, size_t size)
+{
+    start_write(channel, bytes, size, NULL);
+}
+
+static void on_closed(uv_handle_t *handle)
+{
+    struct channel *channel = handle->data;
+    free(channel->input);
+    if (channel->events->closed)
+        channel->events->closed(channel);
+}
+
+void channel_close(struct channel *channel)
+{
+    if (channel_is_open(channel))
+        uv_close((uv_handle_t *)&channel->pipe, on_closed);
+}

@@ -1,0 +1,51 @@
+/* Lines of JSON over a stream socket: to a client, or between the daemon and a worker. */
+#ifndef GPUD_BASE_CHANNEL_H
+#define GPUD_BASE_CHANNEL_H
+
+#include <uv.h>
+
+#include "common/json.h"
+
+#define MAX_LINE_BYTES (1 << 20)
+
+struct channel;
+
+enum channel_end {
+    CHANNEL_EOF, /* the peer may still be listening */
+    CHANNEL_BROKEN,
+    CHANNEL_LINE_TOO_LONG,
+};
+
+struct channel_events {
+    void (*line)(struct channel *channel, const char *line, size_t length);
+    void (*ended)(struct channel *channel, enum channel_end why);
+    void (*written)(struct channel *channel); /* optional: a write is over */
+    void (*closed)(struct channel *channel);  /* optional: the memory may go now */
+};
+
+struct channel {
+    uv_pipe_t pipe;
+    const struct channel_events *events;
+    char *input;
+    size_t consumed, scanned, filled, capacity;
+    unsigned writes; /* in flight */
+    bool reading, delivering, at_end;
+};
+
+/* Connect channel->pipe, then call channel_read. */
+void channel_init(struct channel *channel, uv_loop_t *loop, const struct channel_events *events);
+
+/* Starts or pauses the delivery of lines. */
+void channel_read(struct channel *channel, bool reading);
+
+/* Takes the message over. */
+void channel_send(struct channel *channel, json_t *message);
+
+/* The bytes must last until no write is in flight. */
+void channel_send_bytes(struct channel *channel, char *bytes, size_t size);
+
+/* Closing twice is harmless. */
+void channel_close(struct channel *channel);
+bool channel_is_open(const struct channel *channel);
+
+#endif

@@ -1,0 +1,91 @@
+#include "daemon/base/params.h"
+
+#include <math.h>
+
+#include "common/text.h"
+#include "common/units.h"
+
+static const json_t *given(const json_t *params, const char *key)
+{
+    const json_t *value = json_object_get(params, key);
+    return json_is_null(value) ? NULL : value;
+}
+
+static bool taken(json_t *params, const char *key)
+{
+    json_object_del(params, key);
+    return true;
+}
+
+static bool mistyped(const char *key, const char *expected, struct error *error)
+{
+    return FAIL(error, ERROR_PARAMS, "%s must be %s", key, expected);
+}
+
+bool take_integer(json_t *params, const char *key, int64_t *value, struct error *error)
+{
+    const json_t *found = given(params, key);
+    if (found && !json_is_integer(found))
+        return mistyped(key, "a whole number", error);
+    if (found)
+        *value = json_integer_value(found);
+    return taken(params, key);
+}
+
+bool take_flag(json_t *params, const char *key, bool *value, struct error *error)
+{
+    const json_t *found = given(params, key);
+    if (found && !json_is_boolean(found))
+        return mistyped(key, "true or false", error);
+    if (found)
+        *value = json_is_true(found);
+    return taken(params, key);
+}
+
+bool take_count(json_t *params, const char *key, int64_t *value, struct error *error)
+{
+    const json_t *found = given(params, key);
+    if (json_is_string(found))
+        return parse_count(json_string_value(found), key, value, error) && taken(params, key);
+    double number = json_number_value(found);
+    if (found && (number < 1 || number != floor(number)))
+        return mistyped(key, "a whole number, at least 1", error);
+    if (found)
+        *value = number < 0x1p53 ? (int64_t)number : INT64_MAX;
+    return taken(params, key);
+}
+
+bool take_seconds(json_t *params, const char *key, double *value, struct error *error)
+{
+    const json_t *found = given(params, key);
+    if (json_is_string(found))
+        return parse_duration(json_string_value(found), key, value, error) && taken(params, key);
+    if (found && (!json_is_number(found) || json_number_value(found) < 0))
+        return mistyped(key, "a number of seconds, at least 0", error);
+    if (found)
+        *value = json_number_value(found);
+    return taken(params, key);
+}
+
+bool take_text(json_t *params, const char *key, char **value, struct error *error)
+{
+    const json_t *found = given(params, key);
+    if (found && !json_is_string(found))
+        return mistyped(key, "a string", error);
+    if (json_string_length(found) > MAX_TEXT_BYTES)
+        return FAIL(error, ERROR_PARAMS, "%s is longer than %d bytes", key, MAX_TEXT_BYTES);
+    if (found)
+        *value = text_copy(json_string_value(found));
+    return taken(params, key);
+}
+
+bool require(const json_t *params, const char *key, struct error *error)
+{
+    return given(params, key) || FAIL(error, ERROR_PARAMS, "%s is missing", key);
+}
+
+bool nothing_left(json_t *params, struct error *error)
+{
+    const char *key = json_object_iter_key(json_object_iter(params));
+    return !key || FAIL(error, ERROR_PARAMS, "there is no parameter '%s'", key);
+}

@@ -1,0 +1,26 @@
+/* Reads the parameters of a request, with errors that name the parameter.
+ *
+ * Each function takes its key out of the object, so that what is left at the end is unknown. A key
+ * that is missing or null leaves the output as it was. */
+#ifndef GPUD_BASE_PARAMS_H
+#define GPUD_BASE_PARAMS_H
+
+#include "common/error.h"
+#include "common/json.h"
+
+#define MAX_TEXT_BYTES 1024
+
+bool take_integer(json_t *params, const char *key, int64_t *value, struct error *error);
+bool take_flag(json_t *params, const char *key, bool *value, struct error *error);
+
+/* These also take a string, as it would be typed on the command line. */
+bool take_count(json_t *params, const char *key, int64_t *value, struct error *error);
+bool take_seconds(json_t *params, const char *key, double *value, struct error *error);
+
+/* The caller frees the text. */
+bool take_text(json_t *params, const char *key, char **value, struct error *error);
+
+bool require(const json_t *params, const char *key, struct error *error);
+bool nothing_left(json_t *params, struct error *error);
+
+#endif

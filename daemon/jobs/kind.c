@@ -1,0 +1,11 @@
+#include "daemon/jobs/kind.h"
+
+const struct job_kind *const job_kinds[] = {&pi_kind, NULL};
+
+const struct job_kind *job_kind_named(const char *name)
+{
+    const struct job_kind *const *kind = job_kinds;
+    while (*kind && strcmp((*kind)->name, name) != 0)
+        kind++;
+    return *kind;
+}

@@ -1,0 +1,72 @@
+/* What the daemon and its workers need to know of a kind of job. */
+#ifndef GPUD_JOBS_KIND_H
+#define GPUD_JOBS_KIND_H
+
+#include "common/json.h"
+#include "daemon/device/device.h"
+
+#define MAX_STATE_PARTS 3
+
+/* Device memory: what a job takes, or what a device can give. */
+struct room {
+    uint64_t memory, largest_buffer;
+};
+
+static inline bool fits(struct room need, struct room capacity)
+{
+    return need.memory <= capacity.memory && need.largest_buffer <= capacity.largest_buffer;
+}
+
+struct device_bytes {
+    cl_mem buffer;
+    uint64_t size;
+};
+
+struct step_report {
+    enum { STEP_MORE, STEP_FINISHED, STEP_WRONG } outcome;
+    double progress;
+    const char *objection; /* why it is wrong */
+    struct device_bytes result;
+    uint64_t fingerprint; /* of the result (compute/fingerprint.h) */
+    bool verified;
+};
+
+/* All that a job needs to go on from where it is, on any device. */
+struct saved_state {
+    int64_t step;  /* 0 if there is nothing to save yet */
+    json_t *about; /* the kind's own, with a version in it; the caller frees it */
+    struct device_bytes parts[MAX_STATE_PARTS];
+};
+
+struct job_kind {
+    const char *name;
+
+    /* In the daemon. `check` takes the kind's parameters out of a request (base/params.h) and
+     * returns them in the form that the other functions get, or NULL. */
+    json_t *(*check)(json_t *request, struct error *error);
+    struct room (*need)(const json_t *params); /* with a copy of its saved state */
+    void (*explain_misfit)(const json_t *params, const struct room *devices, size_t count,
+                           struct error *error);
+
+    /* In a worker. `warm_up` loads every kernel, so that no job waits for a compiler. */
+    void (*warm_up)(struct device *device);
+    void *(*start)(struct device *device, const json_t *params);
+    void (*step)(void *job, struct step_report *report);
+    void (*destroy)(void *job);
+
+    /* Between any two steps. To go back to a saved state: `reopen`, which gives NULL if it cannot
+     * use `about`; fill the parts that `save` then shows; and `resume`. */
+    struct saved_state (*save)(void *job);
+    void *(*reopen)(struct device *device, const json_t *params, const json_t *about, int64_t step);
+    void (*resume)(void *job);
+};
+
+extern const struct job_kind pi_kind;
+
+/* Ends with NULL. */
+extern const struct job_kind *const job_kinds[];
+
+/* NULL if there is none. */
+const struct job_kind *job_kind_named(const char *name);
+
+#endif

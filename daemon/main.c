@@ -1,0 +1,102 @@
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "common/memory.h"
+#include "daemon/base/log.h"
+#include "daemon/options.h"
+#include "daemon/server/server.h"
+#include "daemon/store/state_folder.h"
+#include "daemon/worker/worker.h"
+
+static const int stop_signals[] = {SIGTERM, SIGINT, SIGHUP};
+
+struct daemon {
+    struct database database;
+    struct roster roster;
+    struct queue queue;
+    struct server server;
+    uv_signal_t signals[COUNT_OF(stop_signals)];
+};
+
+static void on_queue_stopped(struct queue *queue)
+{
+    server_stop(&CONTAINER_OF(queue, struct daemon, queue)->server);
+}
+
+/* Only a second Ctrl-C gives up the checkpoints: other signals are often sent twice. */
+static void on_signal(uv_signal_t *handle, int signal)
+{
+    struct daemon *daemon = handle->data;
+    if (daemon->queue.stopping && signal != SIGINT)
+        return;
+    log_line("stopping");
+    queue_stop(&daemon->queue, on_queue_stopped);
+}
+
+static void watch_signals(struct daemon *daemon, uv_loop_t *loop)
+{
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
+        struct sigaction inherited;
+        uv_signal_t *handle = &daemon->signals[i];
+        uv_signal_init(loop, handle);
+        handle->data = daemon;
+        sigaction(stop_signals[i], NULL, &inherited);
+        if (stop_signals[i] != SIGHUP || inherited.sa_handler != SIG_IGN) /* as under nohup */
+            uv_signal_start(handle, on_signal, stop_signals[i]);
+        uv_unref((uv_handle_t *)handle);
+    }
+}
+
+static void serve(struct daemon *daemon, uv_loop_t *loop)
+{
+    watch_signals(daemon, loop);
+    server_start(&daemon->server, loop, &daemon->queue);
+    uv_run(loop, UV_RUN_DEFAULT);
+
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
+        uv_close((uv_handle_t *)&daemon->signals[i], NULL);
+    queue_destroy(&daemon->queue);
+    uv_run(loop, UV_RUN_DEFAULT);
+}
+
+static int daemon_main(const struct options *options)
+{
+    struct daemon *daemon = NEW(struct daemon);
+    uv_loop_t *loop = uv_default_loop();
+    struct error error;
+    daemon->server.socket = -1;
+
+    bool started = state_folder_open(options->state_folder, &daemon->database, &error) &&
+                   roster_draw_up(&daemon->roster, &daemon->database, options->devices, &error) &&
+                   server_bind(&daemon->server, options->socket, &error) &&
+                   queue_start(&daemon->queue, loop, &daemon->database, &daemon->roster,
+                               options->queue, &error);
+    if (started)
+        serve(daemon, loop);
+    else
+        log_line("%s", error.message);
+
+    server_stop(&daemon->server);
+    database_close(&daemon->database);
+    uv_loop_close(loop);
+    free(daemon);
+    return started ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int main(int argc, char **argv)
+{
+    umask(S_IRWXG | S_IRWXO);
+    if (argc == 2 && strcmp(argv[1], "probe") == 0)
+        return probe_main();
+    if (argc == 4 && strcmp(argv[1], "worker") == 0)
+        return worker_main(argv[2], argv[3]);
+
+    /* Both come back as errors of the write instead. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    struct options options = options_parse(argc, argv);
+    int status = daemon_main(&options);
+    options_clear(&options);
+    return status;
+}

@@ -1,0 +1,89 @@
+/* devices and shutdown. */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#include "daemon/base/params.h"
+#include "daemon/queue/device_flags.h"
+#include "daemon/server/methods.h"
+
+static const char *health_of(const struct supervisor *supervisor)
+{
+    if (supervisor->device.disabled)
+        return "disabled";
+    if (supervisor->trouble)
+        return supervisor->missing ? "missing" : "failing";
+    if (supervisor->device.suspect)
+        return "suspect";
+    return supervisor->state == WORKER_IDLE || supervisor->state == WORKER_BUSY ? "ok" : "starting";
+}
+
+static json_t *device_object(const struct station *station)
+{
+    const struct supervisor *supervisor = &station->supervisor;
+    const struct job *job = station->job;
+    return json_pack("{ss ss ss sI sI si so ss ss?}", "id", supervisor->device.id, "name",
+                     supervisor->device.name, "type", supervisor->device.is_cpu ? "cpu" : "gpu",
+                     "memory", (json_int_t)station->capacity.memory, "memory_used",
+                     (json_int_t)(job ? job->need.memory : 0), "load", job != NULL, "jobs",
+                     job ? json_pack("[I]", (json_int_t)job->record.id) : json_array(), "health",
+                     health_of(supervisor), "reason", supervisor->trouble);
+}
+
+static void answer_with_devices(void *context, const struct error *error)
+{
+    struct request *request = context;
+    if (error) {
+        request_fail(request, error);
+        return;
+    }
+    json_t *devices = json_array();
+    for (size_t i = 0; i < request->queue->station_count; i++)
+        json_array_append_new(devices, device_object(&request->queue->stations[i]));
+    request_reply(request, devices);
+}
+
+static void set_disabled(struct request *request, const char *id, bool disabled)
+{
+    struct station *station = queue_station(request->queue, id);
+    if (!station) {
+        request_refuse(request, ERROR_NOT_FOUND, "there is no device '%s'", id);
+        return;
+    }
+    struct device_record *device = &station->supervisor.device;
+    device->disabled = disabled;
+    device->suspect &= disabled;
+    device_flags_save(request->queue->ledger.store, device, answer_with_devices, request);
+    queue_dispatch(request->queue);
+}
+
+void method_devices(struct request *request)
+{
+    struct error error;
+    char *enable = NULL, *disable = NULL;
+    if (!take_text(request->params, "enable", &enable, &error) ||
+        !take_text(request->params, "disable", &disable, &error) ||
+        !nothing_left(request->params, &error))
+        request_fail(request, &error);
+    else if (enable && disable)
+        request_refuse(request, ERROR_PARAMS, "give enable or disable, not both");
+    else if (enable || disable)
+        set_disabled(request, enable ? enable : disable, disable != NULL);
+    else
+        answer_with_devices(request, NULL);
+    free(enable);
+    free(disable);
+}
+
+void method_shutdown(struct request *request)
+{
+    int socket;
+    if (!request_params_done(request))
+        return;
+    /* A copy that is never closed: the client sees the connection end when the process has. */
+    if (uv_fileno((uv_handle_t *)&request->caller->channel.pipe, &socket) == 0)
+        fcntl(socket, F_DUPFD_CLOEXEC, 0);
+    if (!request->queue->stopping)
+        raise(SIGTERM);
+    request_reply(request, json_object());
+}

@@ -1,0 +1,184 @@
+#include "daemon/server/connection.h"
+
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+
+#include "common/memory.h"
+#include "daemon/server/rpc.h"
+
+/* Past these, a client's further requests stay unread, so it cannot make the daemon grow. */
+#define MOST_REQUESTS 1024
+#define MOST_UNREAD_REPLY_BYTES (1 << 20)
+
+struct connection {
+    struct caller caller;
+    LIST_ENTRY(connection) link;
+    struct request *alone; /* waiting for its turn, or having it */
+    bool alone_has_begun;
+    bool no_more_requests, channel_closed;
+    uv_idle_t review; /* decisions wait for the loop, so that no method is re-entered */
+};
+
+static struct connection *connection_of(struct channel *channel)
+{
+    return CONTAINER_OF(channel, struct connection, caller.channel);
+}
+
+static void hang_up(struct connection *connection)
+{
+    channel_close(&connection->caller.channel);
+}
+
+static bool has_room(const struct connection *connection)
+{
+    const struct caller *caller = &connection->caller;
+    return !connection->alone && caller->request_count < MOST_REQUESTS &&
+           uv_stream_get_write_queue_size((const uv_stream_t *)&caller->channel.pipe) <
+               MOST_UNREAD_REPLY_BYTES;
+}
+
+static void on_review_closed(uv_handle_t *review)
+{
+    free(CONTAINER_OF(review, struct connection, review));
+}
+
+static void abandon_requests(struct caller *caller)
+{
+    for (struct request *request = LIST_FIRST(&caller->requests), *next; request; request = next) {
+        next = LIST_NEXT(request, link);
+        if (request->abandon)
+            request->abandon(request);
+    }
+}
+
+static void on_review(uv_idle_t *review)
+{
+    struct connection *connection = CONTAINER_OF(review, struct connection, review);
+    struct caller *caller = &connection->caller;
+    uv_idle_stop(review);
+    if (connection->channel_closed)
+        abandon_requests(caller);
+    if (connection->alone && !connection->alone_has_begun && caller->request_count == 1) {
+        connection->alone_has_begun = true;
+        rpc_call(connection->alone);
+    }
+
+    if (connection->channel_closed && caller->request_count == 0) {
+        LIST_REMOVE(connection, link);
+        uv_close((uv_handle_t *)review, on_review_closed);
+    } else if (connection->no_more_requests && caller->request_count == 0 &&
+               caller->channel.writes == 0) {
+        hang_up(connection);
+    } else {
+        channel_read(&caller->channel, has_room(connection));
+    }
+}
+
+static void review_soon(struct connection *connection)
+{
+    uv_idle_start(&connection->review, on_review);
+}
+
+static void on_answered(struct caller *caller, struct request *request)
+{
+    struct connection *connection = CONTAINER_OF(caller, struct connection, caller);
+    if (request == connection->alone) {
+        connection->alone = NULL;
+        connection->alone_has_begun = false;
+        caller->drained = NULL;
+    }
+    review_soon(connection);
+}
+
+static bool is_blank(const char *line, size_t length)
+{
+    return length == 0 || (length == 1 && line[0] == '\r');
+}
+
+static void on_line(struct channel *channel, const char *line, size_t length)
+{
+    struct connection *connection = connection_of(channel);
+    struct request *request =
+        is_blank(line, length) ? NULL : rpc_parse(&connection->caller, line, length);
+    if (request && request->method->alone) {
+        connection->alone = request;
+        review_soon(connection);
+    } else if (request) {
+        rpc_call(request);
+    }
+    if (!has_room(connection))
+        channel_read(channel, false);
+}
+
+/* A client that only shut its own direction, as socat does, still gets its answers. */
+static bool still_listens(struct channel *channel)
+{
+    struct pollfd peer = {0};
+    uv_fileno((uv_handle_t *)&channel->pipe, &peer.fd);
+    return poll(&peer, 1, 0) == 0;
+}
+
+static void on_ended(struct channel *channel, enum channel_end why)
+{
+    struct connection *connection = connection_of(channel);
+    connection->no_more_requests = true;
+    if (why == CHANNEL_LINE_TOO_LONG) {
+        struct request *request = request_create(&connection->caller);
+        request->id = json_null();
+        request_refuse(request, ERROR_REQUEST, "a request may be %d bytes at most", MAX_LINE_BYTES);
+    } else if (why == CHANNEL_BROKEN || !still_listens(channel)) {
+        hang_up(connection);
+    }
+    review_soon(connection);
+}
+
+static void on_written(struct channel *channel)
+{
+    struct connection *connection = connection_of(channel);
+    if (channel->writes == 0 && connection->caller.drained)
+        connection->caller.drained(connection->alone);
+    review_soon(connection);
+}
+
+static void on_closed(struct channel *channel)
+{
+    connection_of(channel)->channel_closed = true;
+    review_soon(connection_of(channel));
+}
+
+static bool identify(struct caller *caller)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    int socket;
+    if (uv_fileno((uv_handle_t *)&caller->channel.pipe, &socket) != 0 ||
+        getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
+        return false;
+    caller->uid = peer.uid;
+    return true;
+}
+
+void connection_accept(struct connections *connections, uv_stream_t *listener)
+{
+    static const struct channel_events events = {on_line, on_ended, on_written, on_closed};
+    struct connection *connection = NEW(struct connection);
+    struct caller *caller = &connection->caller;
+    caller->queue = connections->queue;
+    caller->answered = on_answered;
+    channel_init(&caller->channel, listener->loop, &events);
+    uv_idle_init(listener->loop, &connection->review);
+    LIST_INSERT_HEAD(&connections->open, connection, link);
+
+    if (uv_accept(listener, (uv_stream_t *)&caller->channel.pipe) == 0 && identify(caller))
+        channel_read(&caller->channel, true);
+    else
+        hang_up(connection);
+}
+
+void connections_close(struct connections *connections)
+{
+    struct connection *connection;
+    LIST_FOREACH (connection, &connections->open, link)
+        hang_up(connection);
+}

@@ -1,0 +1,15 @@
+/* A client's connection: who it is, and how many of its requests are taken on at once. */
+#ifndef GPUD_SERVER_CONNECTION_H
+#define GPUD_SERVER_CONNECTION_H
+
+#include "daemon/queue/queue.h"
+
+struct connections {
+    struct queue *queue;
+    LIST_HEAD(, connection) open;
+};
+
+void connection_accept(struct connections *connections, uv_stream_t *listener);
+void connections_close(struct connections *connections);
+
+#endif

@@ -1,0 +1,65 @@
+/* rm: removes an ended job. Its files go first, since a full disk may have no room for the commit.
+ */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "common/memory.h"
+#include "daemon/server/methods.h"
+#include "daemon/store/spool.h"
+
+struct removal {
+    uv_work_t work;
+    struct store_task task;
+    struct request *request;
+    struct job *job;
+};
+
+static void remove_files(uv_work_t *work)
+{
+    const struct job *job = CONTAINER_OF(work, struct removal, work)->job;
+    spool_remove_result(job->ledger->state_folder, job->record.id);
+    spool_remove_checkpoints(job->ledger->state_folder, job->record.id, 0, INT64_MAX);
+}
+
+static void after_files(uv_work_t *work, int status)
+{
+    (void)status;
+    struct removal *removal = CONTAINER_OF(work, struct removal, work);
+    store_write(removal->job->ledger->store, &removal->task);
+}
+
+static void remove_record(struct store_task *task, struct database *database)
+{
+    records_delete_job(database, CONTAINER_OF(task, struct removal, task)->job->record.id);
+}
+
+static void after_record(struct store_task *task, const struct error *error)
+{
+    struct removal *removal = CONTAINER_OF(task, struct removal, task);
+    if (error)
+        request_fail(removal->request, error);
+    else
+        request_reply(removal->request,
+                      json_pack("{sI}", "id", (json_int_t)removal->job->record.id));
+    removal->job->removed = !error;
+    removal->job->holders--;
+    job_release(removal->job);
+    free(removal);
+}
+
+void method_rm(struct request *request, struct job *job)
+{
+    if (!request_params_done(request))
+        return;
+    if (!has_ended(job->record.state) || job->saving != SAVED) {
+        request_refuse(request, ERROR_REFUSED,
+                       "job %" PRId64 " is %s; cancel it or let it end first", job->record.id,
+                       job_state_names[job->shown_state]);
+        return;
+    }
+    struct removal *removal = NEW(struct removal);
+    *removal = (struct removal){.task = {remove_record, after_record}, request, job};
+    job->removed = true;
+    job->holders++;
+    uv_queue_work(job->ledger->loop, &removal->work, remove_files, after_files);
+}

@@ -1,0 +1,130 @@
+#include "daemon/server/rpc.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "common/memory.h"
+#include "daemon/base/params.h"
+#include "daemon/server/methods.h"
+
+static const struct method methods[] = {
+    {"submit", .handle = method_submit},
+    {"status", .on_job = method_status},
+    {"list", .handle = method_list},
+    {"wait", .on_job = method_wait},
+    {"result", .on_job = method_result, .alone = true},
+    {"log", .on_job = method_log},
+    {"cancel", .on_job = method_cancel},
+    {"pause", .on_job = method_pause},
+    {"resume", .on_job = method_resume},
+    {"retry", .on_job = method_retry},
+    {"rm", .on_job = method_rm},
+    {"devices", .handle = method_devices},
+    {"shutdown", .handle = method_shutdown},
+};
+
+static bool read_message(struct request *request, json_t *message, struct error *error)
+{
+    json_t *id = json_object_get(message, "id"), *params = json_object_get(message, "params");
+    const char *name = field_text(message, "method");
+    if (!json_is_object(message))
+        return FAIL(error, ERROR_REQUEST, "a request is one JSON object, on a line of its own");
+    if (id && !json_is_string(id) && !json_is_number(id) && !json_is_null(id))
+        return FAIL(error, ERROR_REQUEST, "a request's id must be a number or a string");
+    request->id = id ? json_incref(id) : json_null();
+    if (!field_is(message, "jsonrpc", "2.0") || !name)
+        return FAIL(error, ERROR_REQUEST, "a request needs \"jsonrpc\":\"2.0\" and a \"method\"");
+    if (!id)
+        request->id = NULL;
+
+    for (size_t i = 0; i < COUNT_OF(methods); i++)
+        if (strcmp(methods[i].name, name) == 0)
+            request->method = &methods[i];
+    if (!request->method)
+        return FAIL(error, ERROR_METHOD, "there is no method '%s'", name);
+    if (params && !json_is_object(params))
+        return FAIL(error, ERROR_PARAMS, "params must be an object");
+    request->params = params ? json_incref(params) : json_object();
+    return true;
+}
+
+struct request *rpc_parse(struct caller *caller, const char *line, size_t length)
+{
+    struct request *request = request_create(caller);
+    struct error error;
+    json_error_t syntax;
+    json_t *message = json_loadb(line, length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &syntax);
+    request->id = json_null();
+    bool understood = message ? read_message(request, message, &error)
+                              : FAIL(&error, ERROR_PARSE, "bad JSON at column %d: %s",
+                                     syntax.column, syntax.text);
+    json_decref(message);
+    if (understood)
+        return request;
+    request_fail(request, &error);
+    return NULL;
+}
+
+struct lookup {
+    struct store_task task;
+    struct request *request;
+    int64_t id;
+    struct job_record record;
+};
+
+static void call_on_job(struct request *request, int64_t id, struct job *job)
+{
+    if (!job || job->removed) {
+        request_refuse(request, ERROR_NOT_FOUND, "there is no job %" PRId64, id);
+        return;
+    }
+    request->method->on_job(request, job);
+    job_release(job);
+}
+
+static void run_lookup(struct store_task *task, struct database *database)
+{
+    struct lookup *lookup = CONTAINER_OF(task, struct lookup, task);
+    lookup->record = records_find_job(database, lookup->id);
+}
+
+/* Another request may have brought the job into memory meanwhile, and changed it. */
+static void after_lookup(struct store_task *task, const struct error *error)
+{
+    struct lookup *lookup = CONTAINER_OF(task, struct lookup, task);
+    struct ledger *ledger = &lookup->request->queue->ledger;
+    struct job *job = ledger_find(ledger, lookup->id);
+    if (!job && lookup->record.id)
+        job = ledger_adopt(ledger, &lookup->record);
+    if (!job && error)
+        request_fail(lookup->request, error);
+    else
+        call_on_job(lookup->request, lookup->id, job);
+    job_record_clear(&lookup->record);
+    free(lookup);
+}
+
+static void find_job(struct request *request)
+{
+    struct ledger *ledger = &request->queue->ledger;
+    struct error error;
+    int64_t id = 0;
+    if (!require(request->params, "id", &error) ||
+        !take_integer(request->params, "id", &id, &error)) {
+        request_fail(request, &error);
+    } else if (ledger_find(ledger, id)) {
+        call_on_job(request, id, ledger_find(ledger, id));
+    } else {
+        struct lookup *lookup = NEW(struct lookup);
+        *lookup = (struct lookup){{run_lookup, after_lookup}, request, id};
+        store_read(ledger->store, &lookup->task);
+    }
+}
+
+void rpc_call(struct request *request)
+{
+    if (request->method->on_job)
+        find_job(request);
+    else
+        request->method->handle(request);
+}

@@ -1,0 +1,200 @@
+#include "daemon/store/records.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "common/memory.h"
+#include "common/text.h"
+
+const char *const job_state_names[JOB_STATES] = {"queued", "running", "paused",
+                                                 "done",   "failed",  "cancelled"};
+
+/* Every column but the id, which comes first. Each has the name of its field. */
+/* clang-format off */
+#define JOB_COLUMNS(X) \
+    X(INTEGER, uid) X(TEXT, user) X(TEXT, kind) X(TEXT, params) X(TEXT, name) X(TEXT, key) \
+    X(TEXT, wanted_device) X(INTEGER, priority) X(INTEGER, durable) X(REAL, time_limit) \
+    X(REAL, submitted_at) X(STATE, state) X(TEXT, reason) X(TEXT, device) X(REAL, started_at) \
+    X(REAL, finished_at) X(REAL, progress) X(REAL, compute_seconds) X(REAL, limit_starts_at) \
+    X(INTEGER, crashes) X(INTEGER, checkpoint_step) X(INTEGER, resumed_from) X(INTEGER, verified) \
+    X(INTEGER, result_size) X(INTEGER, result_checksum)
+/* clang-format on */
+
+#define AS_NAME(type, field) ", " #field
+#define AS_PARAMETER(type, field) ", ?"
+#define AS_ASSIGNMENT(type, field) ", " #field " = excluded." #field
+#define AS_COLUMN(type, field) {type, offsetof(struct job_record, field)},
+#define SELECT_JOBS "SELECT id" JOB_COLUMNS(AS_NAME) " FROM jobs "
+
+static const struct column {
+    enum { INTEGER, REAL, TEXT, STATE } type;
+    size_t offset;
+} columns[] = {AS_COLUMN(INTEGER, id) JOB_COLUMNS(AS_COLUMN)};
+
+static void *field_of(struct job_record *record, size_t column)
+{
+    return (char *)record + columns[column].offset;
+}
+
+struct job_record job_record_copy(const struct job_record *record)
+{
+    struct job_record copy = *record;
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        char **text = field_of(&copy, i);
+        if (columns[i].type == TEXT)
+            *text = text_copy(*text);
+    }
+    return copy;
+}
+
+void job_record_clear(struct job_record *record)
+{
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        if (columns[i].type == TEXT)
+            free(*(char **)field_of(record, i));
+    *record = (struct job_record){0};
+}
+
+static enum job_state state_named(const char *name)
+{
+    for (enum job_state state = 0; state < JOB_STATES; state++)
+        if (name && strcmp(name, job_state_names[state]) == 0)
+            return state;
+    return JOB_FAILED;
+}
+
+static struct job_record read_job(sqlite3_stmt *row)
+{
+    struct job_record record = {0};
+    for (int i = 0; i < (int)COUNT_OF(columns); i++) {
+        void *field = field_of(&record, (size_t)i);
+        if (columns[i].type == INTEGER)
+            *(int64_t *)field = sqlite3_column_int64(row, i);
+        else if (columns[i].type == REAL)
+            *(double *)field = sqlite3_column_double(row, i);
+        else if (columns[i].type == TEXT)
+            *(char **)field = text_copy(column_text(row, i));
+        else
+            record.state = state_named(column_text(row, i));
+    }
+    return record;
+}
+
+static void bind_job(sqlite3_stmt *statement, struct job_record *record)
+{
+    for (int i = 0; i < (int)COUNT_OF(columns); i++) {
+        void *field = field_of(record, (size_t)i);
+        if (columns[i].type == INTEGER)
+            sqlite3_bind_int64(statement, i + 1, *(int64_t *)field);
+        else if (columns[i].type == REAL)
+            sqlite3_bind_double(statement, i + 1, *(double *)field);
+        else
+            sqlite3_bind_text(statement, i + 1,
+                              columns[i].type == TEXT ? *(char **)field
+                                                      : job_state_names[record->state],
+                              -1, SQLITE_STATIC);
+    }
+}
+
+void records_save_job(struct database *database, struct job_record *record)
+{
+    /* clang-format off */
+    sqlite3_stmt *statement = database_query(database,
+        "INSERT INTO jobs (id" JOB_COLUMNS(AS_NAME) ") "
+        "VALUES (nullif(?, 0)" JOB_COLUMNS(AS_PARAMETER) ") "
+        "ON CONFLICT (id) DO UPDATE SET uid = uid" JOB_COLUMNS(AS_ASSIGNMENT), "");
+    /* clang-format on */
+    if (!statement)
+        return;
+    bind_job(statement, record);
+    database_run(database, statement);
+    if (record->id == 0)
+        record->id = sqlite3_last_insert_rowid(database->handle);
+}
+
+void records_delete_job(struct database *database, int64_t id)
+{
+    database_run(database, database_query(database, "DELETE FROM jobs WHERE id = ?", "i", id));
+}
+
+static struct job_record only_job(struct database *database, sqlite3_stmt *rows)
+{
+    struct job_record record = {0};
+    if (database_next(database, rows))
+        record = read_job(rows);
+    sqlite3_reset(rows);
+    return record;
+}
+
+struct job_record records_find_job(struct database *database, int64_t id)
+{
+    return only_job(database, database_query(database, SELECT_JOBS "WHERE id = ?", "i", id));
+}
+
+struct job_record records_find_key(struct database *database, int64_t uid, const char *key)
+{
+    return only_job(database, database_query(database, SELECT_JOBS "WHERE uid = ? AND key = ?",
+                                             "it", uid, key));
+}
+
+void records_each_job(struct database *database, bool ended_too, job_record_visitor *visit,
+                      void *context)
+{
+    const char *all = SELECT_JOBS "ORDER BY id";
+    const char *unfinished =
+        SELECT_JOBS "WHERE state IN ('queued', 'running', 'paused') ORDER BY id";
+    sqlite3_stmt *rows = database_query(database, ended_too ? all : unfinished, "");
+    while (database_next(database, rows)) {
+        struct job_record record = read_job(rows);
+        visit(context, &record);
+    }
+}
+
+void records_add_events(struct database *database, int64_t job, const json_t *events)
+{
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        const json_t *event = json_array_get(events, i);
+        database_run(database,
+                     database_query(database, "INSERT INTO events VALUES (?, ?, ?)", "idt", job,
+                                    field_number(event, "time"), field_text(event, "message")));
+    }
+}
+
+json_t *records_events(struct database *database, int64_t job)
+{
+    json_t *events = json_array();
+    sqlite3_stmt *rows = database_query(
+        database, "SELECT time, message FROM events WHERE job = ? ORDER BY rowid", "i", job);
+    while (database_next(database, rows))
+        json_array_append_new(events, json_pack("{sf ss}", "time", sqlite3_column_double(rows, 0),
+                                                "message", column_text(rows, 1)));
+    return events;
+}
+
+void records_save_device(struct database *database, const struct device_record *record)
+{
+    database_run(database,
+                 database_query(database, "REPLACE INTO devices VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                                "ttiiiiii", record->id, record->name, (int64_t)record->is_cpu,
+                                record->compute_units, record->memory, record->largest_buffer,
+                                (int64_t)record->suspect, (int64_t)record->disabled));
+}
+
+size_t records_devices(struct database *database, struct device_record *records, size_t room)
+{
+    sqlite3_stmt *rows =
+        database_query(database, "SELECT * FROM devices ORDER BY id LIMIT ?", "i", (int64_t)room);
+    size_t count = 0;
+    for (; database_next(database, rows); count++) {
+        struct device_record *record = &records[count];
+        snprintf(record->id, sizeof record->id, "%s", column_text(rows, 0));
+        snprintf(record->name, sizeof record->name, "%s", column_text(rows, 1));
+        record->is_cpu = sqlite3_column_int(rows, 2);
+        record->compute_units = sqlite3_column_int64(rows, 3);
+        record->memory = sqlite3_column_int64(rows, 4);
+        record->largest_buffer = sqlite3_column_int64(rows, 5);
+        record->suspect = sqlite3_column_int(rows, 6);
+        record->disabled = sqlite3_column_int(rows, 7);
+    }
+    return count;
+}

@@ -1,0 +1,157 @@
+#include "daemon/store/spool.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/files.h"
+#include "common/text.h"
+
+static const char *const folder_names[SPOOL_FOLDERS] = {"results", "checkpoints"};
+static const char *const endings[SPOOL_FOLDERS] = {"", ".db"};
+
+bool spool_create(const char *state_folder, struct error *error)
+{
+    bool made = true;
+    for (enum spool_folder folder = 0; made && folder < SPOOL_FOLDERS; folder++) {
+        char *path = text_format("%s/%s", state_folder, folder_names[folder]);
+        made = make_folders(path) ||
+               FAIL(error, ERROR_FAILED, "cannot make %s: %s", path, strerror(errno));
+        free(path);
+    }
+    return made;
+}
+
+char *spool_result_path(const char *state_folder, int64_t job)
+{
+    return text_format("%s/%s/%" PRId64, state_folder, folder_names[SPOOL_RESULTS], job);
+}
+
+char *spool_checkpoint_path(const char *state_folder, int64_t job, int64_t step)
+{
+    return text_format("%s/%s/%" PRId64 "-%" PRId64 "%s", state_folder,
+                       folder_names[SPOOL_CHECKPOINTS], job, step, endings[SPOOL_CHECKPOINTS]);
+}
+
+bool spool_file_create(struct spool_file *file, char *path, bool durable)
+{
+    *file = (struct spool_file){-1, path, text_format("%s.part", path), durable};
+    file->descriptor =
+        open(file->part_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    return file->descriptor >= 0;
+}
+
+void spool_file_hurry(const struct spool_file *file)
+{
+    if (file->durable)
+        sync_file_range(file->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+bool spool_file_publish(struct spool_file *file)
+{
+    char *folder = parent_folder(file->path);
+    bool published = (!file->durable || fsync(file->descriptor) == 0) &&
+                     rename(file->part_path, file->path) == 0 &&
+                     (!file->durable || sync_path(folder));
+    free(folder);
+    return published;
+}
+
+void spool_file_close(struct spool_file *file)
+{
+    if (file->descriptor >= 0) {
+        unlink(file->part_path);
+        close(file->descriptor);
+    }
+    free(file->path);
+    free(file->part_path);
+}
+
+/* A walk over the files in a folder that have names of ours. */
+struct listing {
+    DIR *folder;
+    const char *ending, *name;
+    int64_t job, step;
+    bool is_part;
+};
+
+static struct listing list_folder(const char *state_folder, enum spool_folder folder)
+{
+    char *path = text_format("%s/%s", state_folder, folder_names[folder]);
+    struct listing listing = {opendir(path), endings[folder]};
+    free(path);
+    return listing;
+}
+
+static bool parse_name(struct listing *listing)
+{
+    char *rest;
+    size_t ending = strlen(listing->ending);
+    listing->job = strtoll(listing->name, &rest, 10);
+    listing->step = *rest == '-' ? strtoll(rest + 1, &rest, 10) : 0;
+    if (!isdigit((unsigned char)listing->name[0]) || strncmp(rest, listing->ending, ending) != 0)
+        return false;
+    listing->is_part = strcmp(rest + ending, ".part") == 0;
+    return listing->is_part || rest[ending] == '\0';
+}
+
+/* Closes the listing at its end. */
+static bool next_file(struct listing *listing)
+{
+    if (!listing->folder)
+        return false;
+    for (const struct dirent *entry; (entry = readdir(listing->folder));) {
+        listing->name = entry->d_name;
+        if (parse_name(listing))
+            return true;
+    }
+    closedir(listing->folder);
+    return false;
+}
+
+static void remove_file(const struct listing *listing)
+{
+    unlinkat(dirfd(listing->folder), listing->name, 0);
+}
+
+int64_t spool_newest_checkpoint(const char *state_folder, int64_t job, int64_t before)
+{
+    int64_t newest = 0;
+    for (struct listing at = list_folder(state_folder, SPOOL_CHECKPOINTS); next_file(&at);)
+        if (at.job == job && !at.is_part && at.step < before && at.step > newest)
+            newest = at.step;
+    return newest;
+}
+
+void spool_remove_checkpoints(const char *state_folder, int64_t job, int64_t first, int64_t end)
+{
+    for (struct listing at = list_folder(state_folder, SPOOL_CHECKPOINTS); next_file(&at);)
+        if (at.job == job && (at.is_part || (at.step >= first && at.step < end)))
+            remove_file(&at);
+}
+
+void spool_remove_result(const char *state_folder, int64_t job)
+{
+    char *path = spool_result_path(state_folder, job), *part_path = text_format("%s.part", path);
+    unlink(path);
+    unlink(part_path);
+    free(path);
+    free(part_path);
+}
+
+void spool_sweep(const char *state_folder,
+                 bool (*is_wanted)(void *context, enum spool_folder folder, int64_t job),
+                 void *context)
+{
+    for (enum spool_folder folder = 0; folder < SPOOL_FOLDERS; folder++)
+        for (struct listing at = list_folder(state_folder, folder); next_file(&at);)
+            if (at.is_part || !is_wanted(context, folder, at.job))
+                remove_file(&at);
+}

@@ -1,0 +1,48 @@
+/* The files of jobs in the state folder: results/JOB and checkpoints/JOB-STEP.db.
+ * A file is written as PATH.part and then renamed, so one under its own name is whole. */
+#ifndef GPUD_STORE_SPOOL_H
+#define GPUD_STORE_SPOOL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/error.h"
+
+enum spool_folder { SPOOL_RESULTS, SPOOL_CHECKPOINTS, SPOOL_FOLDERS };
+
+bool spool_create(const char *state_folder, struct error *error);
+
+/* The caller frees these. */
+char *spool_result_path(const char *state_folder, int64_t job);
+char *spool_checkpoint_path(const char *state_folder, int64_t job, int64_t step);
+
+struct spool_file {
+    int descriptor;
+    char *path, *part_path;
+    bool durable;
+};
+
+/* Takes `path` over. Whatever happens, end with spool_file_close. Errors are left in errno. */
+bool spool_file_create(struct spool_file *file, char *path, bool durable);
+
+/* Sets the disk to work on what has been written, so that the sync at the end is short. */
+void spool_file_hurry(const struct spool_file *file);
+
+bool spool_file_publish(struct spool_file *file);
+
+/* Removes the file unless it was published. */
+void spool_file_close(struct spool_file *file);
+
+/* The step of the job's newest checkpoint before step `before`, or 0. */
+int64_t spool_newest_checkpoint(const char *state_folder, int64_t job, int64_t before);
+
+/* Removes those of steps [first, end). Like the next, it takes half-written files too. */
+void spool_remove_checkpoints(const char *state_folder, int64_t job, int64_t first, int64_t end);
+void spool_remove_result(const char *state_folder, int64_t job);
+
+/* Removes half-written files, and those of jobs that have no use for them. */
+void spool_sweep(const char *state_folder,
+                 bool (*is_wanted)(void *context, enum spool_folder folder, int64_t job),
+                 void *context);
+
+#endif

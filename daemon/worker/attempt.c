@@ -1,0 +1,311 @@
+#include "daemon/worker/attempt.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "common/clock.h"
+#include "common/memory.h"
+#include "common/text.h"
+#include "daemon/store/spool.h"
+#include "daemon/worker/delivery.h"
+#include "daemon/worker/snapshot.h"
+
+#define REPORT_SECONDS 0.05
+#define PULSE_MILLISECONDS 200
+
+/* The device runs a step behind the host, so the first steps say nothing about the later ones. */
+#define STEPS_TO_LEARN_FROM 3
+#define FIRST_STEP_BYTES_PER_SECOND 20e6 /* a very slow machine, going over the job's memory */
+#define PATIENCE_IN_STEPS 10
+
+struct attempt {
+    struct assignment assignment;
+    void *job;
+    bool durable;
+    enum { GO_ON, SUSPEND, CANCEL } order;
+    struct step_report report;
+
+    uv_idle_t turn;
+    uv_timer_t pulse; /* reports while there are no turns */
+    unsigned steps;
+    double seconds, longest_step, first_patience, reported_at;
+
+    double checkpoint_interval, seconds_at_snapshot;
+    struct snapshot snapshot;
+    int64_t durable_step;
+
+    bool in_background;
+    /* While this runs, the fields after it are the other thread's. */
+    uv_work_t background;
+    bool checkpoint_written;
+    double checkpoint_cost;
+    struct error checkpoint_error;
+    struct delivery delivery;
+};
+
+static void take_turn(uv_idle_t *turn);
+
+static struct workshop *workshop_of(const struct attempt *attempt)
+{
+    return attempt->assignment.workshop;
+}
+
+static void tell(const struct attempt *attempt, json_t *message)
+{
+    channel_send(&workshop_of(attempt)->daemon, message);
+}
+
+static void note(const struct attempt *attempt, char *text)
+{
+    tell(attempt, json_pack("{ss ss}", "type", "note", "message", text));
+    free(text);
+}
+
+static void report_progress(struct assignment *assignment)
+{
+    struct attempt *attempt = CONTAINER_OF(assignment, struct attempt, assignment);
+    if (clock_seconds() - attempt->reported_at < REPORT_SECONDS)
+        return;
+    attempt->reported_at = clock_seconds();
+    double patience = attempt->steps < STEPS_TO_LEARN_FROM
+                          ? attempt->first_patience
+                          : PATIENCE_IN_STEPS * attempt->longest_step;
+    tell(attempt,
+         json_pack("{ss sf sf sf}", "type", "progress", "progress", attempt->report.progress,
+                   "seconds", attempt->seconds, "patience", patience));
+}
+
+static void on_pulse(uv_timer_t *pulse)
+{
+    report_progress(&CONTAINER_OF(pulse, struct attempt, pulse)->assignment);
+}
+
+static void remove_checkpoints(const struct attempt *attempt, int64_t first, int64_t end)
+{
+    spool_remove_checkpoints(workshop_of(attempt)->state_folder, attempt->assignment.job, first,
+                             end);
+}
+
+static void on_pulse_closed(uv_handle_t *pulse)
+{
+    free(CONTAINER_OF(pulse, struct attempt, pulse));
+}
+
+static void on_turn_closed(uv_handle_t *turn)
+{
+    uv_close((uv_handle_t *)&CONTAINER_OF(turn, struct attempt, turn)->pulse, on_pulse_closed);
+}
+
+/* `details` is an object, which it takes over. */
+static void end(struct attempt *attempt, const char *outcome, json_t *details)
+{
+    struct workshop *workshop = workshop_of(attempt);
+    device_finish(workshop->device);
+    bool exiting = workshop->device->status != CL_SUCCESS || strcmp(outcome, "fault") == 0;
+    json_object_update_new(details, json_pack("{ss ss sf sb}", "type", "ended", "outcome", outcome,
+                                              "seconds", attempt->seconds, "exiting", exiting));
+    tell(attempt, details);
+
+    attempt->assignment.kind->destroy(attempt->job);
+    snapshot_release(&attempt->snapshot);
+    json_decref(attempt->assignment.params);
+    uv_timer_stop(&attempt->pulse);
+    uv_close((uv_handle_t *)&attempt->turn, on_turn_closed);
+    workshop->attempt = NULL;
+    if (exiting)
+        channel_read(&workshop->daemon, false);
+}
+
+static void end_with(struct attempt *attempt, const char *outcome, const char *message)
+{
+    end(attempt, outcome, json_pack("{ss}", "message", message));
+}
+
+/* The error may be in any checkpoint, so the next attempt must not find one. */
+static void end_wrong(struct attempt *attempt, const char *objection)
+{
+    remove_checkpoints(attempt, 0, INT64_MAX);
+    end_with(attempt, "wrong", objection);
+}
+
+static void in_background(struct attempt *attempt, uv_work_cb work, uv_after_work_cb after)
+{
+    attempt->in_background = true;
+    attempt->assignment.abandon = false;
+    attempt->background.data = attempt;
+    uv_queue_work(attempt->turn.loop, &attempt->background, work, after);
+}
+
+static void run_delivery(uv_work_t *work)
+{
+    struct attempt *attempt = work->data;
+    attempt->delivery = deliver(&attempt->assignment, &attempt->report, attempt->durable);
+}
+
+static void after_delivery(uv_work_t *work, int status)
+{
+    (void)status;
+    struct attempt *attempt = work->data;
+    const struct delivery *delivery = &attempt->delivery;
+    if (delivery->outcome == DELIVERED)
+        end(attempt, "done",
+            json_pack("{sI sI sb}", "size", (json_int_t)attempt->report.result.size, "checksum",
+                      (json_int_t)delivery->checksum, "verified", attempt->report.verified));
+    else if (delivery->outcome == DELIVERY_GARBLED)
+        end_wrong(attempt, delivery->error.message);
+    else
+        end_with(attempt, delivery->outcome == DELIVERY_NO_ROOM ? "postponed" : "fault",
+                 delivery->error.message);
+}
+
+/* The one before stays too, in case the new one is later found damaged. */
+static void run_checkpoint(uv_work_t *work)
+{
+    struct attempt *attempt = work->data;
+    double start = clock_seconds();
+    attempt->checkpoint_written =
+        snapshot_write(&attempt->snapshot, &attempt->assignment, &attempt->checkpoint_error);
+    attempt->checkpoint_cost = clock_seconds() - start;
+    if (attempt->checkpoint_written)
+        remove_checkpoints(attempt, 0, attempt->durable_step);
+}
+
+static void after_checkpoint(uv_work_t *work, int status)
+{
+    (void)status;
+    struct attempt *attempt = work->data;
+    attempt->in_background = false;
+    if (attempt->checkpoint_written) {
+        attempt->durable = true;
+        attempt->durable_step = attempt->snapshot.step;
+        tell(attempt,
+             json_pack("{ss sI sf}", "type", "checkpointed", "step",
+                       (json_int_t)attempt->durable_step, "seconds", attempt->checkpoint_cost));
+    } else if (!attempt->assignment.abandon) {
+        note(attempt, text_format("no checkpoint at step %" PRId64 ": %s", attempt->snapshot.step,
+                                  attempt->checkpoint_error.message));
+    }
+    uv_idle_start(&attempt->turn, take_turn);
+}
+
+/* False if the job has not moved since the last one. */
+static bool start_checkpoint(struct attempt *attempt)
+{
+    struct saved_state state = attempt->assignment.kind->save(attempt->job);
+    bool is_new = state.step > 0 && state.step != attempt->snapshot.step;
+    if (is_new) {
+        double start = clock_seconds();
+        snapshot_take(&attempt->snapshot, &attempt->assignment, &state);
+        attempt->seconds += clock_seconds() - start;
+        attempt->seconds_at_snapshot = attempt->seconds;
+        if (workshop_of(attempt)->device->status == CL_SUCCESS)
+            in_background(attempt, run_checkpoint, after_checkpoint);
+    }
+    json_decref(state.about);
+    return is_new;
+}
+
+static void step(struct attempt *attempt)
+{
+    double start = clock_seconds();
+    attempt->assignment.kind->step(attempt->job, &attempt->report);
+    device_pace(workshop_of(attempt)->device);
+    double seconds = clock_seconds() - start;
+    attempt->seconds += seconds;
+    attempt->longest_step = fmax(attempt->longest_step, seconds);
+    attempt->steps++;
+
+    if (attempt->report.outcome != STEP_MORE)
+        attempt->assignment.abandon = true; /* a checkpoint now would only delay the result */
+    else if (!attempt->in_background &&
+             checkpoint_is_due(attempt->checkpoint_interval,
+                               attempt->seconds - attempt->seconds_at_snapshot,
+                               attempt->checkpoint_cost))
+        start_checkpoint(attempt);
+}
+
+static bool must_wait(const struct attempt *attempt)
+{
+    if (!attempt->in_background)
+        return false;
+    bool failed = workshop_of(attempt)->device->status != CL_SUCCESS;
+    return failed || attempt->report.outcome != STEP_MORE || attempt->order != GO_ON ||
+           attempt->checkpoint_interval == 0;
+}
+
+static void take_turn(uv_idle_t *turn)
+{
+    struct attempt *attempt = CONTAINER_OF(turn, struct attempt, turn);
+    const struct device *device = workshop_of(attempt)->device;
+    report_progress(&attempt->assignment);
+
+    if (must_wait(attempt))
+        uv_idle_stop(turn);
+    else if (device->status != CL_SUCCESS)
+        end_with(attempt,
+                 device->status == CL_MEM_OBJECT_ALLOCATION_FAILURE ? "postponed" : "fault",
+                 device->error.message);
+    else if (attempt->report.outcome == STEP_WRONG)
+        end_wrong(attempt, attempt->report.objection);
+    else if (attempt->order == CANCEL)
+        end(attempt, "stopped", json_object());
+    else if (attempt->report.outcome == STEP_FINISHED)
+        in_background(attempt, run_delivery, after_delivery);
+    else if (attempt->order == GO_ON)
+        step(attempt);
+    else if (!start_checkpoint(attempt))
+        end(attempt, "stopped", json_object());
+}
+
+static void restore_or_start(struct attempt *attempt)
+{
+    struct assignment *assignment = &attempt->assignment;
+    struct workshop *workshop = assignment->workshop;
+    int64_t step = INT64_MAX;
+    while ((step = spool_newest_checkpoint(workshop->state_folder, assignment->job, step))) {
+        struct error error;
+        attempt->job = snapshot_restore(assignment, step, report_progress, &error);
+        if (attempt->job)
+            break;
+        note(attempt,
+             text_format("the checkpoint of step %" PRId64 " is damaged: %s", step, error.message));
+        remove_checkpoints(attempt, step, step + 1);
+    }
+    if (!attempt->job)
+        attempt->job = assignment->kind->start(workshop->device, assignment->params);
+    attempt->durable |= step > 0;
+    attempt->durable_step = attempt->snapshot.step = step;
+    tell(attempt, json_pack("{ss sI}", "type", "started", "step", (json_int_t)step));
+}
+
+void attempt_start(struct workshop *workshop, const json_t *order)
+{
+    struct attempt *attempt = workshop->attempt = NEW(struct attempt);
+    struct assignment *assignment = &attempt->assignment;
+    double start = clock_seconds();
+    assignment->workshop = workshop;
+    assignment->job = field_integer(order, "job");
+    assignment->kind = job_kind_named(field_text(order, "kind"));
+    assignment->params = json_incref(json_object_get(order, "params"));
+    attempt->durable = field_flag(order, "durable");
+    attempt->checkpoint_interval = field_number(order, "checkpoint_interval");
+    attempt->first_patience =
+        (double)assignment->kind->need(assignment->params).memory / FIRST_STEP_BYTES_PER_SECOND;
+    uv_idle_init(workshop->daemon.pipe.loop, &attempt->turn);
+    uv_timer_init(workshop->daemon.pipe.loop, &attempt->pulse);
+    uv_timer_start(&attempt->pulse, on_pulse, PULSE_MILLISECONDS, PULSE_MILLISECONDS);
+
+    report_progress(assignment);
+    restore_or_start(attempt);
+    attempt->seconds = clock_seconds() - start;
+    uv_idle_start(&attempt->turn, take_turn);
+}
+
+void attempt_stop(struct attempt *attempt, bool checkpoint_first)
+{
+    if (!checkpoint_first)
+        attempt->assignment.abandon = true;
+    if (attempt->order != CANCEL)
+        attempt->order = checkpoint_first ? SUSPEND : CANCEL;
+}

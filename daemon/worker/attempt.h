@@ -1,0 +1,13 @@
+/* One run of one job on a worker, from its start or its newest checkpoint to an "ended" message.
+ * Everything that happens between steps, for every kind of job, happens here. */
+#ifndef GPUD_WORKER_ATTEMPT_H
+#define GPUD_WORKER_ATTEMPT_H
+
+#include "daemon/worker/workshop.h"
+
+/* Sets workshop->attempt until it has ended. */
+void attempt_start(struct workshop *workshop, const json_t *order);
+
+void attempt_stop(struct attempt *attempt, bool checkpoint_first);
+
+#endif

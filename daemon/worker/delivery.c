@@ -1,0 +1,66 @@
+#include "daemon/worker/delivery.h"
+
+#include <errno.h>
+#include <xxhash.h>
+
+#include "common/files.h"
+#include "daemon/compute/fingerprint.h"
+#include "daemon/store/spool.h"
+
+struct result_writer {
+    struct assignment *assignment;
+    struct spool_file file;
+    struct fingerprint fingerprint;
+    XXH3_state_t *hash;
+    bool disk_failed;
+};
+
+static bool disk_failed(struct result_writer *writer, struct error *error)
+{
+    writer->disk_failed = true;
+    return FAIL(error, ERROR_FAILED, "cannot write the result: %s", strerror(errno));
+}
+
+static bool write_chunk(void *context, const void *bytes, size_t size, struct error *error)
+{
+    struct result_writer *writer = context;
+    if (writer->assignment->abandon) {
+        errno = ECANCELED;
+        return disk_failed(writer, error);
+    }
+    XXH3_64bits_update(writer->hash, bytes, size);
+    fingerprint_add(&writer->fingerprint, bytes, size);
+    if (!write_all(writer->file.descriptor, bytes, size))
+        return disk_failed(writer, error);
+    spool_file_hurry(&writer->file);
+    return true;
+}
+
+struct delivery deliver(struct assignment *assignment, const struct step_report *report,
+                        bool durable)
+{
+    const struct workshop *workshop = assignment->workshop;
+    struct result_writer writer = {assignment, .hash = XXH3_createState()};
+    struct delivery delivery = {DELIVERED};
+    struct error *error = &delivery.error;
+    char *path = spool_result_path(workshop->state_folder, assignment->job);
+    XXH3_64bits_reset(writer.hash);
+
+    bool written =
+        (spool_file_create(&writer.file, path, durable) || disk_failed(&writer, error)) &&
+        download(workshop->downloader, report->result.buffer, report->result.size, write_chunk,
+                 &writer, error);
+    if (!written) {
+        delivery.outcome = writer.disk_failed ? DELIVERY_NO_ROOM : DELIVERY_FAULT;
+    } else if (writer.fingerprint.sum != report->fingerprint) {
+        delivery.outcome = DELIVERY_GARBLED;
+        error_set(error, ERROR_FAILED, "the result changed on its way from the device");
+    } else if (!spool_file_publish(&writer.file)) {
+        delivery.outcome = DELIVERY_NO_ROOM;
+        disk_failed(&writer, error);
+    }
+    delivery.checksum = XXH3_64bits_digest(writer.hash);
+    XXH3_freeState(writer.hash);
+    spool_file_close(&writer.file);
+    return delivery;
+}

@@ -1,0 +1,16 @@
+/* Moves a finished job's result from the device to the spool. Runs off the stepping thread. */
+#ifndef GPUD_WORKER_DELIVERY_H
+#define GPUD_WORKER_DELIVERY_H
+
+#include "daemon/worker/workshop.h"
+
+struct delivery {
+    enum { DELIVERED, DELIVERY_NO_ROOM, DELIVERY_GARBLED, DELIVERY_FAULT } outcome;
+    uint64_t checksum;
+    struct error error;
+};
+
+struct delivery deliver(struct assignment *assignment, const struct step_report *report,
+                        bool durable);
+
+#endif

@@ -1,0 +1,28 @@
+/* What the daemon and a worker say to each other: lines of JSON, each with a "type".
+ *
+ * To the worker:
+ *   start         job, kind, params, durable, checkpoint_interval (negative: the default rule)
+ *   stop          checkpoint (whether to make one first)
+ * From the worker:
+ *   ready         compiled (how many programs were not in the cache)
+ *   unavailable   message, missing; it then exits
+ *   started       step (0: from scratch)
+ *   progress      progress, seconds, patience (seconds that the next message may take, at worst)
+ *   note          message, for the job's log
+ *   checkpointed  step, seconds
+ *   ended         outcome, seconds, and for
+ *                   done       size, checksum, verified
+ *                   stopped
+ *                   wrong      message: the check failed, and the job's checkpoints are gone
+ *                   postponed  message: the disk or the device has no room now
+ *                   fault      message
+ *                 `exiting` is true if its device can take no more work. */
+#ifndef GPUD_WORKER_MESSAGES_H
+#define GPUD_WORKER_MESSAGES_H
+
+#define WORKER_CHANNEL_DESCRIPTOR 3
+
+/* Still this program after an upgrade has replaced its file. */
+#define OWN_PROGRAM "/proc/self/exe"
+
+#endif

@@ -1,0 +1,27 @@
+/* What a worker has, and what it knows of the job it was given. */
+#ifndef GPUD_WORKER_WORKSHOP_H
+#define GPUD_WORKER_WORKSHOP_H
+
+#include <stdatomic.h>
+
+#include "daemon/base/channel.h"
+#include "daemon/device/download.h"
+#include "daemon/jobs/kind.h"
+
+struct workshop {
+    struct channel daemon;
+    const char *state_folder;
+    struct device *device;
+    struct downloader *downloader; /* for one background task at a time */
+    struct attempt *attempt;
+};
+
+struct assignment {
+    struct workshop *workshop;
+    int64_t job;
+    const struct job_kind *kind;
+    json_t *params;
+    atomic_bool abandon; /* tells a background task that its file is no longer wanted */
+};
+
+#endif
