@@ -1,0 +1,21 @@
+/* submit: queues a job and prints its id, which the daemon gives only once the job is durable. */
+#include <inttypes.h>
+
+#include "client/commands/commands.h"
+#include "client/job_text.h"
+
+static void show(const json_t *reply)
+{
+    print_line("%" PRId64, field_integer(reply, "id"));
+}
+
+enum exit_status command_submit(const struct invocation *invocation, struct link *link)
+{
+    struct error error;
+    json_t *params = job_from_words(invocation, &error);
+    json_t *reply = params ? link_call(link, "submit", params, &error) : NULL;
+    enum exit_status status = report(invocation, reply, show, &error);
+    if (status == EXIT_NO_DAEMON && link->was_connected)
+        say("the job may have been queued all the same; see 'gpuctl list --all'");
+    return status;
+}

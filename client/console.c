@@ -1,0 +1,145 @@
+#include "client/console.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "common/text.h"
+
+#define MAX_COLUMNS 16
+#define BAR_WIDTH 30
+#define CLEAR_LINE "\r\033[K"
+
+static bool progress_is_showing;
+
+__attribute__((format(printf, 3, 0))) static void write_line(FILE *stream, const char *prefix,
+                                                             const char *format, va_list arguments)
+{
+    char *text = text_vformat(format, arguments), *printable = text_printable(text);
+    console_clear_progress();
+    fprintf(stream, "%s%s\n", prefix, printable);
+    free(printable);
+    free(text);
+}
+
+void say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(stderr, "gpuctl: ", format, arguments);
+    va_end(arguments);
+}
+
+void print_line(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(stdout, "", format, arguments);
+    va_end(arguments);
+}
+
+enum exit_status complain(const struct error *error)
+{
+    say("%s", error->message);
+    switch (error->code) {
+    case ERROR_PARAMS:
+        return EXIT_USAGE;
+    case ERROR_NO_DAEMON:
+        return EXIT_NO_DAEMON;
+    case ERROR_UNFINISHED:
+        return EXIT_UNFINISHED;
+    default:
+        return EXIT_FAILED;
+    }
+}
+
+void print_json(const json_t *value)
+{
+    console_clear_progress();
+    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_PRECISION);
+    putchar('\n');
+}
+
+static int characters_in(const char *text)
+{
+    int count = 0;
+    for (; *text; text++)
+        count += (*text & 0xc0) != 0x80;
+    return count;
+}
+
+static const char *cell(const json_t *rows, size_t row, size_t column)
+{
+    return json_string_value(json_array_get(json_array_get(rows, row), column));
+}
+
+void print_table(json_t *rows)
+{
+    int widths[MAX_COLUMNS] = {0};
+    size_t columns = MIN(json_array_size(json_array_get(rows, 0)), MAX_COLUMNS);
+    for (size_t row = 0; row < json_array_size(rows); row++)
+        for (size_t column = 0; column < columns; column++)
+            widths[column] = MAX(widths[column], characters_in(cell(rows, row, column)));
+
+    for (size_t row = 0; row < json_array_size(rows); row++) {
+        int gap = 0; /* put off, so that no line ends in spaces */
+        for (size_t column = 0; column < columns; column++) {
+            char *text = text_printable(cell(rows, row, column));
+            if (text[0]) {
+                printf("%*s%s", gap, "", text);
+                gap = 0;
+            }
+            gap += widths[column] - characters_in(text) + 2;
+            free(text);
+        }
+        putchar('\n');
+    }
+    json_decref(rows);
+}
+
+bool console_shows_progress(void)
+{
+    const char *terminal = getenv("TERM");
+    return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+static void draw_bar(double fraction, int width)
+{
+    const char *no_color = getenv("NO_COLOR");
+    bool colored = !no_color || !no_color[0];
+    int filled = (int)(fraction * width);
+    fputs(colored ? " [\033[32m" : " [", stderr);
+    for (int i = 0; i < width; i++)
+        fputc(i < filled ? '#' : ' ', stderr);
+    fputs(colored ? "\033[0m]" : "]", stderr);
+}
+
+/* A line that wrapped could not be redrawn, so it is cut to the terminal's width. */
+void console_progress(const char *before, double fraction, const char *after)
+{
+    struct winsize window = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    int room = (window.ws_col ? window.ws_col : 80) - 1;
+    char *printable = text_printable(after);
+
+    fprintf(stderr, CLEAR_LINE "%.*s", room, before);
+    room -= (int)strlen(before) + 1;
+    int bar = MIN(BAR_WIDTH, room - (int)strlen(printable) - 3);
+    if (fraction >= 0 && bar > 0)
+        draw_bar(fraction, bar);
+    if (room > 0)
+        fprintf(stderr, " %.*s", room, printable);
+    fflush(stderr);
+    free(printable);
+    progress_is_showing = true;
+}
+
+void console_clear_progress(void)
+{
+    if (progress_is_showing)
+        fputs(CLEAR_LINE, stderr);
+    fflush(stderr);
+    progress_is_showing = false;
+}

@@ -1,0 +1,36 @@
+/* What gpuctl says to a person, and how it ends. Text from users or the daemon never reaches the
+ * terminal with its control characters. */
+#ifndef GPUD_CLIENT_CONSOLE_H
+#define GPUD_CLIENT_CONSOLE_H
+
+#include "common/error.h"
+#include "common/json.h"
+
+enum exit_status {
+    EXIT_DONE = 0,
+    EXIT_FAILED = 1,
+    EXIT_USAGE = 2,
+    EXIT_NO_DAEMON = 3,
+    EXIT_UNFINISHED = 4,
+};
+
+/* A line on standard error. */
+void say(const char *format, ...) PRINTF_LIKE(1);
+
+/* Says the error, and returns the status that goes with it. */
+enum exit_status complain(const struct error *error);
+
+/* A line on standard output. */
+void print_line(const char *format, ...) PRINTF_LIKE(1);
+void print_json(const json_t *value);
+
+/* `rows` is an array of arrays of strings, the heading first. Takes it over. */
+void print_table(json_t *rows);
+
+bool console_shows_progress(void);
+
+/* Redraws the line of progress on a terminal. A negative fraction leaves the bar out. */
+void console_progress(const char *before, double fraction, const char *after);
+void console_clear_progress(void);
+
+#endif

@@ -1,0 +1,111 @@
+#include "client/invocation.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "common/memory.h"
+#include "common/units.h"
+
+#define FIRST_LONG_OPTION 256
+#define WORD 1 /* what getopt calls an argument that is no option */
+
+/* Each digit is an option, only so that "-5" can be passed on as a word. */
+#define SHORT_OPTIONS "-:ho:0::1::2::3::4::5::6::7::8::9::"
+
+static const struct {
+    const char *name, *value, *help;
+} known[OPTIONS] = {
+    [OPTION_SOCKET] = {"socket", "PATH", "use the daemon at PATH, as $GPUD_SOCKET does"},
+    [OPTION_PRIVATE] = {"private", NULL, "use your own daemon, not the system's"},
+    [OPTION_HELP] = {"help", NULL, "explain a command"},
+    [OPTION_VERSION] = {"version", NULL, "print the version"},
+    [OPTION_JSON] = {"json", NULL, "print JSON"},
+    [OPTION_ALL] = {"all", NULL, "include the jobs that have ended"},
+    [OPTION_OUTPUT] = {"output", "FILE", "(or -o) write to FILE; {id} and {name} are filled in"},
+    [OPTION_TIMEOUT] = {"timeout", "TIME", "give up after TIME, with status 4"},
+    [OPTION_NAME] = {"name", "TEXT", "label the job"},
+    [OPTION_PRIORITY] = {"priority", "N", "higher runs first (0)"},
+    [OPTION_DEVICE] = {"device", "ID", "run on this device only"},
+    [OPTION_TIME_LIMIT] = {"time-limit", "TIME", "fail after running this long: 90s, 10m, 2h, 1d"},
+    [OPTION_KEY] = {"key", "TEXT", "submitting the same key again gives the same job"},
+    [OPTION_HEX] = {"hex", NULL, "pi: hexadecimal digits"},
+};
+
+static void add_word(struct invocation *invocation, const char *word)
+{
+    if (invocation->command)
+        invocation->words[invocation->word_count++] = word;
+    else
+        invocation->command = word;
+}
+
+static bool take(struct invocation *invocation, int option, const char *word, struct error *error)
+{
+    if (option == ':')
+        return FAIL(error, ERROR_PARAMS, "%s needs a value", word);
+    if (option == '?' && optopt > 0 && optopt < FIRST_LONG_OPTION)
+        return FAIL(error, ERROR_PARAMS, "there is no option -%c", optopt);
+    if (option == '?')
+        return FAIL(error, ERROR_PARAMS, "there is no option %s", word);
+
+    if (option >= FIRST_LONG_OPTION)
+        invocation->options[option - FIRST_LONG_OPTION] = optarg ? optarg : "";
+    else if (option == WORD || isdigit(option))
+        add_word(invocation, word);
+    else
+        invocation->options[option == 'o' ? OPTION_OUTPUT : OPTION_HELP] = optarg ? optarg : "";
+    return true;
+}
+
+bool invocation_parse(struct invocation *invocation, int argc, char **argv, struct error *error)
+{
+    struct option options[OPTIONS + 1] = {{0}};
+    for (int i = 0; i < OPTIONS; i++)
+        options[i] =
+            (struct option){known[i].name, known[i].value ? required_argument : no_argument, NULL,
+                            FIRST_LONG_OPTION + i};
+    *invocation = (struct invocation){.words = allocate((size_t)argc, sizeof(char *))};
+
+    for (int option; (option = getopt_long(argc, argv, SHORT_OPTIONS, options, NULL)) != -1;)
+        if (!take(invocation, option, argv[optind - 1], error))
+            return false;
+    while (optind < argc)
+        add_word(invocation, argv[optind++]);
+    return true;
+}
+
+void invocation_clear(struct invocation *invocation)
+{
+    free(invocation->words);
+    free(invocation->ids);
+}
+
+bool invocation_allow(const struct invocation *invocation, unsigned options, struct error *error)
+{
+    for (int i = 0; i < OPTIONS; i++)
+        if (invocation->options[i] && !(options & 1U << i))
+            return FAIL(error, ERROR_PARAMS, "%s does not take --%s", invocation->command,
+                        known[i].name);
+    return true;
+}
+
+bool invocation_read_ids(struct invocation *invocation, struct error *error)
+{
+    invocation->ids = allocate(invocation->word_count, sizeof *invocation->ids);
+    for (size_t i = 0; i < invocation->word_count; i++)
+        if (!parse_integer(invocation->words[i], "a job's id", &invocation->ids[i], error))
+            return false;
+    return true;
+}
+
+void print_options(unsigned options)
+{
+    for (int i = 0; i < OPTIONS; i++) {
+        if (!(options & 1U << i))
+            continue;
+        int width = printf("  --%s %s", known[i].name, known[i].value ? known[i].value : "");
+        printf("%*s%s\n", 22 - width, "", known[i].help);
+    }
+}

@@ -1,0 +1,32 @@
+/* The connection to the daemon. It is made at the first call. */
+#ifndef GPUD_CLIENT_LINK_H
+#define GPUD_CLIENT_LINK_H
+
+#include <stdio.h>
+
+#include "common/error.h"
+#include "common/json.h"
+
+struct link {
+    char *socket_path;
+    bool may_start_daemon;
+    /* Once it has been connected, a call outlasts a restart of the daemon by being sent again. */
+    bool patient;
+    double deadline; /* of clock_seconds: the command waits for nothing beyond it */
+    bool was_connected;
+    FILE *input;
+};
+
+/* `socket_path` may be NULL. A daemon that is chosen but down is an error, never a second queue. */
+void link_init(struct link *link, const char *socket_path, bool private);
+void link_destroy(struct link *link);
+
+/* Takes `params` over. Returns the result, or NULL. */
+json_t *link_call(struct link *link, const char *method, json_t *params, struct error *error);
+json_t *link_call_on_job(struct link *link, const char *method, int64_t id, struct error *error);
+
+/* The bytes that follow a reply. Gives fewer if the connection is lost. */
+size_t link_read(struct link *link, void *bytes, size_t size);
+void link_disconnect(struct link *link);
+
+#endif

@@ -1,0 +1,26 @@
+/* Where a result goes: standard output, or a file that appears whole or not at all. */
+#ifndef GPUD_CLIENT_OUTPUT_H
+#define GPUD_CLIENT_OUTPUT_H
+
+#include "common/error.h"
+#include "common/json.h"
+
+struct output {
+    int descriptor;
+    const char *label;
+    char *path, *temporary; /* NULL unless it is a plain file */
+};
+
+/* Fills {id} and {name} in from a job object. The caller frees the path. */
+char *output_path(const char *pattern, const json_t *job);
+
+/* NULL or "-" is standard output. Whatever happens, end with output_close. */
+bool output_open(struct output *output, const char *path, struct error *error);
+bool output_write(struct output *output, const void *bytes, size_t size, struct error *error);
+bool output_commit(struct output *output, bool durable, struct error *error);
+void output_close(struct output *output);
+
+/* Whether output_open would work, leaving nothing behind. */
+bool output_check(const char *path, struct error *error);
+
+#endif
