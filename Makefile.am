@@ -1,0 +1,99 @@
+AM_CPPFLAGS = -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 \
+    $(JANSSON_CFLAGS) $(SYSTEM_CFLAGS) $(COMPUTE_CFLAGS) $(TEST_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread $(SANITIZERS) $(WERROR) -Wall -Wextra -Wconversion -Wshadow \
+    -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wvla -Wundef \
+    -Wno-missing-field-initializers
+ARFLAGS = cr
+
+bin_PROGRAMS = daemon/gpud client/gpuctl
+noinst_PROGRAMS = bench/kernel_times
+noinst_LIBRARIES = libcommon.a libcompute.a libdaemon.a
+dist_man_MANS = man/gpuctl.1 man/gpud.8
+dist_doc_DATA = README.md CHANGELOG.md \
+    docs/architecture.md docs/benchmarks.md docs/pi.md docs/protocol.md docs/recovery.md \
+    docs/testing.md
+
+libcommon_a_SOURCES = \
+    common/clock.c common/clock.h common/embedded.h common/error.c common/error.h common/files.c \
+    common/files.h common/json.h common/memory.c common/memory.h common/text.c common/text.h \
+    common/units.c common/units.h common/unix_socket.c common/unix_socket.h
+
+libcompute_a_SOURCES = \
+    daemon/compute/bellard.c daemon/compute/bellard.h daemon/compute/bignum.c \
+    daemon/compute/bignum.h daemon/compute/digits.c daemon/compute/digits.h \
+    daemon/compute/fingerprint.c daemon/compute/fingerprint.h daemon/compute/fixed.c \
+    daemon/compute/fixed.h daemon/compute/gauss_legendre.c daemon/compute/gauss_legendre.h \
+    daemon/compute/modular.c daemon/compute/modular.h daemon/compute/ntt.c daemon/compute/ntt.h \
+    daemon/compute/pi.c daemon/compute/pi.h daemon/compute/pi_check.c daemon/compute/pi_check.h \
+    daemon/compute/radix.c daemon/compute/radix.h daemon/compute/roots.c daemon/compute/roots.h \
+    daemon/compute/shape.c daemon/compute/shape.h daemon/compute/total.c daemon/compute/total.h \
+    daemon/device/device.c daemon/device/device.h daemon/device/discovery.c \
+    daemon/device/discovery.h daemon/device/download.c daemon/device/download.h \
+    daemon/device/program.c daemon/device/program.h daemon/device/program_cache.c \
+    daemon/device/program_cache.h
+nodist_libcompute_a_SOURCES = embedded.c
+COMPUTE = libcompute.a libcommon.a $(COMPUTE_LIBS) -lm
+
+libdaemon_a_SOURCES = \
+    daemon/base/channel.c daemon/base/channel.h daemon/base/log.c daemon/base/log.h \
+    daemon/base/params.c daemon/base/params.h daemon/jobs/kind.c daemon/jobs/kind.h \
+    daemon/jobs/pi.c daemon/queue/device_flags.c daemon/queue/device_flags.h daemon/queue/job.c \
+    daemon/queue/job.h daemon/queue/outcome.c daemon/queue/outcome.h daemon/queue/policy.c \
+    daemon/queue/policy.h daemon/queue/queue.c daemon/queue/queue.h daemon/queue/roster.c \
+    daemon/queue/roster.h daemon/queue/supervisor.c daemon/queue/supervisor.h \
+    daemon/server/administer.c daemon/server/connection.c daemon/server/connection.h \
+    daemon/server/control.c daemon/server/inspect.c daemon/server/job_object.c \
+    daemon/server/job_object.h daemon/server/methods.h daemon/server/remove.c \
+    daemon/server/request.c daemon/server/request.h daemon/server/result.c daemon/server/rpc.c \
+    daemon/server/rpc.h daemon/server/server.c daemon/server/server.h daemon/server/submit.c \
+    daemon/store/checkpoint.c daemon/store/checkpoint.h daemon/store/database.c \
+    daemon/store/database.h daemon/store/records.c daemon/store/records.h daemon/store/spool.c \
+    daemon/store/spool.h daemon/store/state_folder.c daemon/store/state_folder.h \
+    daemon/store/store.c daemon/store/store.h daemon/worker/attempt.c daemon/worker/attempt.h \
+    daemon/worker/delivery.c daemon/worker/delivery.h daemon/worker/messages.h \
+    daemon/worker/snapshot.c daemon/worker/snapshot.h daemon/worker/worker.c \
+    daemon/worker/worker.h daemon/worker/workshop.h
+DAEMON = libdaemon.a $(COMPUTE) $(SYSTEM_LIBS) $(JANSSON_LIBS)
+
+daemon_gpud_SOURCES = daemon/main.c daemon/options.c daemon/options.h
+daemon_gpud_LDADD = $(DAEMON)
+
+client_gpuctl_SOURCES = \
+    client/commands/change.c client/commands/commands.c client/commands/commands.h \
+    client/commands/devices.c client/commands/list.c client/commands/log.c \
+    client/commands/result.c client/commands/run.c client/commands/shutdown.c \
+    client/commands/status.c client/commands/submit.c client/commands/wait.c client/console.c \
+    client/console.h client/fetch.c client/fetch.h client/follow.c client/follow.h \
+    client/interrupt.c client/interrupt.h client/invocation.c client/invocation.h \
+    client/job_text.c client/job_text.h client/link.c client/link.h client/main.c client/output.c \
+    client/output.h client/private_daemon.c client/private_daemon.h
+client_gpuctl_LDADD = libcommon.a $(JANSSON_LIBS) -lm
+
+bench_kernel_times_LDADD = $(COMPUTE)
+bench_kernel_times_LDFLAGS = -Wl,--wrap=clCreateCommandQueue,--wrap=clEnqueueNDRangeKernel
+
+KERNELS = \
+    kernels/arguments.h kernels/bellard.cl kernels/butterfly.cl kernels/columns.cl \
+    kernels/combine.cl kernels/fingerprint.cl kernels/join.cl kernels/lanes.cl kernels/limbs.cl \
+    kernels/rows.cl kernels/split.cl kernels/text.cl kernels/total.cl
+QUEUE_SCHEMA = sql/queue/0001_jobs.sql
+CHECKPOINT_SCHEMA = sql/checkpoint/0001_chunks.sql
+
+embedded.c: scripts/embed $(KERNELS) $(QUEUE_SCHEMA) $(CHECKPOINT_SCHEMA) Makefile
+	$(AM_V_GEN)(cd $(srcdir) && scripts/embed embedded_kernels $(KERNELS) && \
+	    scripts/embed embedded_queue_schema $(QUEUE_SCHEMA) && \
+	    scripts/embed embedded_checkpoint_schema $(CHECKPOINT_SCHEMA)) >$@.part && mv $@.part $@
+
+userunitdir = $(prefix)/lib/systemd/user
+userunit_DATA = systemd/user/gpud.service
+
+systemd/user/gpud.service: systemd/user/gpud.service.in Makefile
+	$(AM_V_GEN)$(MKDIR_P) systemd/user && \
+	    sed 's|@bindir[@]|$(bindir)|' $(srcdir)/systemd/user/gpud.service.in >$@
+
+CLEANFILES = embedded.c $(userunit_DATA)
+EXTRA_DIST = $(KERNELS) $(QUEUE_SCHEMA) $(CHECKPOINT_SCHEMA) systemd/user/gpud.service.in \
+    scripts/embed scripts/lint scripts/setup scripts/start scripts/test bench/pi.py \
+    bench/recovery.py bench/rig.py .clang-format .clang-tidy pyproject.toml
+
+include tests/tests.am

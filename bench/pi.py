@@ -1,0 +1,118 @@
+#!/usr/bin/env python3
+"""Times pi through each interface of a warm daemon, beside its peers: medians, in seconds."""
+
+import argparse
+import re
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+from rig import Answer, Daemon, count, read_answers, verdict
+
+Times = dict[str, float]
+
+
+def through_run(daemon: Daemon, digits: int, output: Path) -> Times:
+    start = time.perf_counter()
+    daemon.ctl("run", "pi", digits, "-o", output)
+    return {"run -o": time.perf_counter() - start}
+
+
+def through_submit(daemon: Daemon, digits: int, output: Path) -> Times:
+    start = time.perf_counter()
+    job = int(daemon.ctl("submit", "pi", digits))
+    daemon.ctl("wait", job)
+    daemon.ctl("result", job, "-o", output)
+    seconds = time.perf_counter() - start
+    computed = daemon.call("status", id=job)["compute_seconds"]
+    daemon.call("rm", id=job)
+    return {"compute_seconds": computed, "submit, wait, result": seconds}
+
+
+def through_socket(daemon: Daemon, digits: int) -> Times:
+    start = time.perf_counter()
+    job = daemon.submit(digits)
+    daemon.call("wait", id=job)
+    daemon.stream.read(daemon.call("result", id=job)["size"])
+    seconds = time.perf_counter() - start
+    daemon.call("rm", id=job)
+    return {"socket": seconds}
+
+
+def through_peer(name: str, command: list[str], output: Path) -> Times:
+    start = time.perf_counter()
+    with output.open("wb") as file:
+        done = subprocess.run(command, stdout=file, stderr=subprocess.PIPE, text=True, check=True)
+    times = {f"{name} to a file": time.perf_counter() - start}
+    if timer := re.search(r"elapsed_ms=([\d.]+)", done.stderr):
+        times[f"{name}'s timer"] = float(timer[1]) / 1000
+    return times
+
+
+def peak_gpu_memory(daemon: Daemon, digits: int) -> Times:
+    """All that the card has in use, the driver's context included."""
+    query = ["nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader,nounits", "-lms=20"]
+    with subprocess.Popen(query, stdout=subprocess.PIPE, text=True) as monitor:
+        time.sleep(0.5)
+        daemon.ctl("run", "pi", digits, "-o", "/dev/null")
+        monitor.terminate()
+        return {"GPU GiB": max(map(int, monitor.communicate()[0].split())) / 1024}
+
+
+def measure(daemon: Daemon, digits: int, output: Path, options: argparse.Namespace) -> Times:
+    trials: list[Callable[[], Times]] = [
+        lambda: through_submit(daemon, digits, output),
+        lambda: through_run(daemon, digits, output),
+        lambda: through_socket(daemon, digits),
+    ]
+    if options.gpupi:
+        trials.append(lambda: through_peer("gpupi", [options.gpupi, str(digits)], output))
+    if options.cln:  # it counts the 3 as a digit
+        trials.append(lambda: through_peer("CLN", [options.cln, str(digits + 1)], output))
+
+    samples = defaultdict(list)
+    for trial in trials:
+        for _ in range(options.runs):
+            output.unlink(missing_ok=True)
+            for name, seconds in trial().items():
+                samples[name].append(seconds)
+    times = {name: statistics.median(values) for name, values in samples.items()}
+    return times | (peak_gpu_memory(daemon, digits) if shutil.which("nvidia-smi") else {})
+
+
+def check_answers(daemon: Daemon, answers: dict[int, Answer], most: int, output: Path) -> None:
+    for digits in (digits for digits in answers if digits <= most):
+        seconds = through_run(daemon, digits, output)["run -o"]
+        print(f"{digits:>13,} digits: {verdict(answers, output, digits)} ({seconds:.3f} s)")
+        output.unlink()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("digits", nargs="*", type=count, help="such as 1e6 270e6")
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--gpupi", metavar="PATH", help="gpupi's pi_bs_gpu")
+    parser.add_argument("--cln", metavar="PATH", help="the pi program of Debian's package pi")
+    parser.add_argument("--answers", metavar="FILE", type=Path, help="check the rows of this table")
+    parser.add_argument("--up-to", metavar="DIGITS", type=count, default=10**9, help="of the table")
+    options = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as name, Daemon(Path(name)) as daemon:
+        output = Path(name) / "pi.txt"
+        print(f"On {daemon.device_name}", flush=True)
+        check_answers(daemon, read_answers(options.answers), options.up_to, output)
+        for row, digits in enumerate(options.digits):
+            times = measure(daemon, digits, output, options)
+            if row == 0:
+                print("| Digits |", " | ".join(times), "|\n|" + "---|" * (len(times) + 1))
+            cells = " | ".join(f"{value:.3g}" for value in times.values())
+            print(f"| {digits:,} | {cells} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

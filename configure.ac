@@ -1,0 +1,28 @@
+AC_INIT([gpud], [0.1.0])
+AC_CONFIG_SRCDIR([daemon/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Werror])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
+PKG_CHECK_MODULES([SYSTEM], [libuv >= 1.40 sqlite3 >= 3.37 libxxhash >= 0.8])
+PKG_CHECK_MODULES([COMPUTE], [OpenCL gmp libxxhash >= 0.8])
+PKG_CHECK_MODULES([TEST], [cmocka mpfr], [],
+    [AC_MSG_WARN([make check needs cmocka and MPFR])])
+
+AC_ARG_VAR([PYTHON], [a Python that has pytest, for make check])
+AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin:$PATH])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes],
+    [AC_SUBST([SANITIZERS], ["-fsanitize=address,undefined -fno-sanitize-recover=all"])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,93 @@
+/* Switches:   no_driver; small_device (little local memory); slow_steps (microseconds for each)
+ * Countdowns: wrong_sum, wrong_text, wrong_download; fault, no_memory, crash, hang */
+#include <CL/cl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tests/e2e/faults.h"
+
+static cl_mem output; /* every kernel's first argument */
+
+cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count)
+{
+    return switch_is_on("no_driver", NULL) ? CL_INVALID_PLATFORM
+                                           : REAL(clGetPlatformIDs)(room, platforms, count);
+}
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t size, void *value,
+                       size_t *length)
+{
+    cl_device_type type = 0;
+    REAL(clGetDeviceInfo)(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    cl_int status = REAL(clGetDeviceInfo)(device, what, size, value, length);
+    if (what == CL_DEVICE_LOCAL_MEM_SIZE && type == CL_DEVICE_TYPE_CPU &&
+        switch_is_on("small_device", NULL))
+        *(cl_ulong *)value = 32 << 10;
+    return status;
+}
+
+cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint wait_count,
+                                   const cl_event *waits, cl_event *event)
+{
+    struct path delay;
+    if (output && switch_is_on("slow_steps", &delay))
+        usleep((useconds_t)strtoul(delay.text, NULL, 10));
+    output = NULL;
+    return REAL(clEnqueueMarkerWithWaitList)(queue, wait_count, waits, event);
+}
+
+cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+    if (index == 0)
+        output = *(const cl_mem *)value;
+    return REAL(clSetKernelArg)(kernel, index, size, value);
+}
+
+static void flip_a_bit(cl_command_queue queue, size_t offset)
+{
+    char byte = 0;
+    clEnqueueReadBuffer(queue, output, CL_TRUE, offset, 1, &byte, 0, NULL, NULL);
+    byte ^= 1;
+    clEnqueueWriteBuffer(queue, output, CL_TRUE, offset, 1, &byte, 0, NULL, NULL);
+}
+
+static cl_int misbehave_after_sum(cl_command_queue queue)
+{
+    if (countdown_fires("wrong_sum"))
+        flip_a_bit(queue, 800);
+    if (countdown_fires("crash"))
+        raise(SIGKILL);
+    if (countdown_fires("hang"))
+        sleep(1000);
+    if (countdown_fires("no_memory"))
+        return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return countdown_fires("fault") ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                              const size_t *offset, const size_t *global, const size_t *local,
+                              cl_uint wait_count, const cl_event *waits, cl_event *event)
+{
+    char name[64] = "";
+    clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+    cl_int status = REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local,
+                                                 wait_count, waits, event);
+    if (strcmp(name, "write_text") == 0 && countdown_fires("wrong_text"))
+        flip_a_bit(queue, 500);
+    return status == CL_SUCCESS && strcmp(name, "combine") == 0 ? misbehave_after_sum(queue)
+                                                                : status;
+}
+
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                           size_t size, void *bytes, cl_uint wait_count, const cl_event *waits,
+                           cl_event *event)
+{
+    bool garble = !blocking && countdown_fires("wrong_download");
+    cl_int status = REAL(clEnqueueReadBuffer)(queue, buffer, blocking || garble, offset, size,
+                                              bytes, wait_count, waits, event);
+    if (garble)
+        ((char *)bytes)[size / 2] ^= 1;
+    return status;
+}

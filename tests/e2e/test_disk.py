@@ -1,0 +1,115 @@
+"""A disk that is full, failing, or has damaged a result."""
+
+import os
+import random
+import time
+
+import pytest
+
+from harness import Refusal
+from workload import Workload
+
+pytestmark = pytest.mark.usefixtures("faults")
+
+
+def submit_until_refused(daemon):
+    """The database may have a little room left."""
+    accepted = []
+    while (done := daemon.ctl("submit", "pi", 5, "--name", "x" * 999, status=None)).returncode == 0:
+        accepted.append(int(done.stdout))
+        assert len(accepted) < 1000
+    assert done.returncode == 1 and done.stdout == b""
+    return accepted, done.stderr
+
+
+@pytest.mark.parametrize(("trouble", "cause"), [("full", "disk is full"), ("broken", "I/O error")])
+def test_new_work_is_refused_and_old_work_finishes_later(daemon, trouble, cause):
+    done = daemon.submit(5)
+    daemon.wait(done)
+    daemon.slow_steps()
+    running = daemon.submit()
+    daemon.switch(trouble, f"{daemon.state}/*")
+    accepted, message = submit_until_refused(daemon)
+    assert "the job was not queued" in message and cause in message
+    daemon.assert_right(done)
+    daemon.wait_until(running, lambda status: "cannot write the result" in (status["reason"] or ""))
+
+    daemon.switch_off("slow_steps")
+    daemon.switch_off(trouble)
+    jobs = [done, running, *accepted]
+    for job in jobs:
+        daemon.assert_right(job)
+    daemon.kill()
+    daemon.start()
+    assert [(j["id"], j["state"]) for j in daemon.call("list", all=True)] == [
+        (job, "done") for job in jobs
+    ]
+    assert daemon.files() == sorted(f"results/{job}" for job in jobs)
+
+
+def test_on_a_full_disk_the_daemon_starts_and_rm_frees_space(daemon):
+    job = daemon.submit(1000)
+    daemon.wait(job)
+    daemon.stop()
+    daemon.switch("full", f"{daemon.state}/*")
+    daemon.start()
+    daemon.assert_right(job)
+    daemon.ctl("rm", job, status=None)
+    assert daemon.files() == []
+
+
+def test_a_job_is_not_done_until_that_is_on_the_disk(daemon):
+    daemon.slow_steps()
+    job = daemon.submit()
+    daemon.wait_for_progress(job)
+    daemon.switch("broken", "*/queue.db*")
+    status = daemon.wait_until(job, lambda status: status["reason"])
+    assert status["state"] == "running" and "cannot be written" in status["reason"]
+    daemon.switch_off("broken")
+    daemon.assert_right(job)
+
+
+def test_a_checkpoint_that_cannot_be_written_is_only_logged(unstarted):
+    daemon = unstarted.start("--checkpoint-interval", 0)
+    daemon.switch("full", "*/checkpoints/*")
+    job = daemon.submit()
+    assert daemon.assert_right(job)["checkpoint_step"] is None
+    assert "no checkpoint at step 1: cannot write it: the disk is full" in daemon.events(job)
+    assert daemon.files() == [f"results/{job}"]
+
+
+def test_a_disk_that_fills_at_random_moments_loses_nothing(unstarted, request):
+    chance = random.Random(request.config.getoption("seed"))
+    daemon = unstarted.start("--checkpoint-interval", 0)
+    workload = Workload(daemon, chance.random())
+    for spell in range(request.config.getoption("power_cuts")):
+        time.sleep(chance.uniform(0, 0.5))
+        daemon.switch("full", f"{daemon.state}/*")
+        time.sleep(chance.uniform(0, 0.2))
+        if spell % 3 == 0:
+            daemon.kill()
+            daemon.start()
+        daemon.switch_off("full")
+    assert workload.finish()
+
+
+def flip_a_byte(path):
+    text = bytearray(path.read_bytes())
+    text[len(text) // 3] ^= 1
+    path.write_bytes(text)
+
+
+@pytest.mark.parametrize("digits", [1000, 2_500_000])
+@pytest.mark.parametrize("damage", [flip_a_byte, lambda path: os.truncate(path, 100), os.unlink])
+def test_a_damaged_result_is_never_delivered(daemon, folder, digits, damage):
+    job = daemon.submit(digits)
+    daemon.wait(job)
+    right = daemon.result(job)
+    damage(daemon.state / "results" / str(job))
+    assert "damaged" in daemon.ctl("result", job, "-o", folder / "pi.txt", status=1).stderr
+    assert not (folder / "pi.txt").exists()
+    with pytest.raises(Refusal, match="damaged"):
+        daemon.result(job)
+    daemon.ctl("retry", job)
+    daemon.wait(job)
+    assert daemon.result(job) == right
