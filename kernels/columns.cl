@@ -7,7 +7,7 @@
 #define PADDED(index) ((index) + ((index) >> 3)) /* keeps narrow tiles off each other's banks */
 
 INLINE void transform_columns(global uints *data, global const uint2 *roots,
-                              struct column_pass pass, local uints *tile, enum direction direction)
+                              struct column_pass pass, SHARED uints *tile, enum direction direction)
 {
     uint block = get_group_id(1), prime = get_group_id(2), p = primes[prime];
     uint stages = (pass.height_bits + 2) / 3, width = 1U << pass.width_bits;
@@ -51,20 +51,20 @@ INLINE void transform_columns(global uints *data, global const uint2 *roots,
                     tile[PADDED(first + (k << shift))] = x[k];
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        SYNCHRONIZE(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     }
 }
 
 KERNEL columns_forward(global uints *data, global const uint2 *restrict roots,
                        struct column_pass pass)
 {
-    local uints tile[PADDED(1 << TILE_BITS)];
+    SHARED uints tile[PADDED(1 << TILE_BITS)];
     transform_columns(data, roots, pass, tile, FORWARD);
 }
 
 KERNEL columns_inverse(global uints *data, global const uint2 *restrict roots,
                        struct column_pass pass)
 {
-    local uints tile[PADDED(1 << TILE_BITS)];
+    SHARED uints tile[PADDED(1 << TILE_BITS)];
     transform_columns(data, roots, pass, tile, INVERSE);
 }

@@ -61,7 +61,7 @@ INLINE void find_shares(ints share[NTT_PRIME_COUNT + 1], uints residues[NTT_PRIM
     share[NTT_PRIME_COUNT] = multiples >> 26;
 }
 
-INLINE void store_coefficient(local coefficients *tile, int row, int slot, longs addend,
+INLINE void store_coefficient(SHARED coefficients *tile, int row, int slot, longs addend,
                               const ints share[NTT_PRIME_COUNT + 1], const struct join_pass *pass)
 {
     longs sum[4] = {addend, 0, 0, 0};
@@ -74,10 +74,10 @@ INLINE void store_coefficient(local coefficients *tile, int row, int slot, longs
     int root = pass->radix.root;
     ints low_rest, low_carry = divide_by_root(sum[1], pass->radix, &low_rest);
     ints middle_rest, middle_carry = divide_by_root(sum[3], pass->radix, &middle_rest);
-    VECTOR_AT(local, long, &tile->low[row][slot]) = sum[0] + signed_product(low_rest, root);
-    VECTOR_AT(local, long, &tile->middle[row][slot]) =
+    VECTOR_AT(SHARED, long, &tile->low[row][slot]) = sum[0] + signed_product(low_rest, root);
+    VECTOR_AT(SHARED, long, &tile->middle[row][slot]) =
         sum[2] + signed_product(middle_rest, root) + CONVERT(long, low_carry);
-    VECTOR_AT(local, int, &tile->high[row][slot]) =
+    VECTOR_AT(SHARED, int, &tile->high[row][slot]) =
         share[NTT_PRIME_COUNT] * pass->cofactor[NTT_PRIME_COUNT][4] + middle_carry;
 }
 
@@ -100,7 +100,7 @@ INLINE void load_column(uints x[8], global const uints *planes, global const uin
     }
 }
 
-OUTLINE void gather_column(local coefficients *tile, int slot, int column,
+OUTLINE void gather_column(SHARED coefficients *tile, int slot, int column,
                            global const uints *planes, global const long *addend,
                            global const uint2 *roots, const struct join_pass *pass)
 {
@@ -119,14 +119,14 @@ OUTLINE void gather_column(local coefficients *tile, int slot, int column,
 }
 
 /* What the coefficients at `slot` and after it add up to at that place. */
-INLINE longs sum_at(local const coefficients *tile, int row, int slot)
+INLINE longs sum_at(SHARED const coefficients *tile, int row, int slot)
 {
-    return VECTOR_AT(local const, long, &tile->low[row][slot]) +
-           VECTOR_AT(local const, long, &tile->middle[row][slot + 1]);
+    return VECTOR_AT(SHARED const, long, &tile->low[row][slot]) +
+           VECTOR_AT(SHARED const, long, &tile->middle[row][slot + 1]);
 }
 
-OUTLINE void carry_column(local const coefficients *tile, int slot, int column, global long *output,
-                          const struct join_pass *pass)
+OUTLINE void carry_column(SHARED const coefficients *tile, int slot, int column,
+                          global long *output, const struct join_pass *pass)
 {
     int length = pass->length;
     UNROLL_ON_GPU
@@ -135,7 +135,7 @@ OUTLINE void carry_column(local const coefficients *tile, int slot, int column, 
         if (at >= pass->output.count && at <= length - LANES)
             continue;
         longs limb = balanced(sum_at(tile, row, slot), sum_at(tile, row, slot + 1), pass->radix) +
-                     CONVERT(long, VECTOR_AT(local const, int, &tile->high[row][slot + 2]));
+                     CONVERT(long, VECTOR_AT(SHARED const, int, &tile->high[row][slot + 2]));
         store_limbs(limb, output, pass->output, at, pass->extend);
         if (LANES > 1)
             store_limbs(limb, output, pass->output, at - length, pass->extend);
@@ -146,19 +146,18 @@ KERNEL join(global long *output, global const uints *restrict planes,
             global const long *restrict addend, global const uint2 *restrict roots,
             struct join_pass pass)
 {
-    local coefficients memory __attribute__((aligned(64)));
-    local coefficients *OPAQUE tile = &memory;
+    SHARED coefficients tile __attribute__((aligned(64)));
     int width = pass.length / 8, first_column = get_group_id(0) * (TILE_COLUMNS - HALO_COLUMNS);
 
     FOR_SHARE (item, TILE_COLUMNS / LANES) {
         int slot = item * LANES;
         if (first_column + slot < width + HALO_COLUMNS)
-            gather_column(tile, slot, first_column + slot, planes, addend, roots, &pass);
+            gather_column(&tile, slot, first_column + slot, planes, addend, roots, &pass);
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    SYNCHRONIZE(CLK_LOCAL_MEM_FENCE);
     FOR_SHARE (item, (TILE_COLUMNS - HALO_COLUMNS) / LANES) {
         int slot = item * LANES;
         if (first_column + slot < width)
-            carry_column(tile, slot, first_column + slot, output, &pass);
+            carry_column(&tile, slot, first_column + slot, output, &pass);
     }
 }

@@ -11,17 +11,28 @@
 /* Shares `count` pieces of work among the group's items. */
 #define FOR_SHARE(index, count) for (uint index = local_item(); index < (count); index += ITEMS)
 
-/* PoCL's analysis of a kernel takes time exponential in its branches, but stops at a call.
- * A pointer to local memory that goes into such a call must be OPAQUE: if the optimiser moves the
- * address into the callee, PoCL gives all groups the same memory. */
-#if ON_CPU
+/* A group of one item needs neither barriers nor local memory, and PoCL is far quicker without. */
+#if ITEMS == 1
+#define SHARED private
+#define SYNCHRONIZE(fences)
+#else
+#define SHARED local
+#define SYNCHRONIZE(fences) barrier(fences)
+#endif
+
+/* PoCL's analysis of a kernel takes time exponential in its branches, but stops at a call. Never
+ * pass local memory to such a call: PoCL may then give all groups the same. */
+#if LANES == 16
 #define OUTLINE static __attribute__((noinline))
-#define OPAQUE volatile
-#define UNROLL_ON_GPU NO_UNROLL
 #else
 #define OUTLINE INLINE
-#define OPAQUE
-#define UNROLL_ON_GPU UNROLL /* only constant indices keep an array in a GPU's registers */
+#endif
+
+/* Only constant indices keep an array in a GPU's registers. */
+#if ON_CPU
+#define UNROLL_ON_GPU NO_UNROLL
+#else
+#define UNROLL_ON_GPU UNROLL
 #endif
 
 #if LANES == 1
@@ -40,7 +51,7 @@
 /* The vector at a pointer to its first element, which need not be aligned any further. */
 #define VECTOR_AT(space, type, pointer) (((space unaligned_##type *)(pointer))->vector)
 #define DEFINE_UNALIGNED(type)                                                                     \
-    typedef struct __attribute__((packed, aligned(sizeof(type)))) {                                \
+    typedef struct __attribute__((packed, aligned(sizeof(type)), may_alias)) {                     \
         VECTOR(type) vector;                                                                       \
     } unaligned_##type
 

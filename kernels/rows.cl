@@ -17,7 +17,7 @@ typedef struct {
     global const uints *factor;
     global const uint2 *roots;
     global const uints *row_roots;
-    local uints *tile;
+    SHARED uints *tile;
     struct row_pass pass;
     uint p;
 } rows;
@@ -81,7 +81,7 @@ INLINE void outer_stage(const rows *row, enum direction direction)
         NO_UNROLL
         for (uint i = 0; i < LANES; i++) {
             uint word = column * LANES + i;
-            local uints *slot = row->tile + word % CELL * PITCH + PADDED(word / CELL);
+            SHARED uints *slot = row->tile + word % CELL * PITCH + PADDED(word / CELL);
             uints x[8];
             UNROLL
             for (int k = 0; k < 8; k++)
@@ -106,7 +106,7 @@ INLINE void inner_stage(const rows *row, int top_level, enum direction direction
     FOR_SHARE (item, CELLS / 8) {
         radix8 stage;
         plan_in_row(&stage, row, top_level, item >> shift, direction);
-        local uints *slot = row->tile + PADDED(first_of_eight(item, shift));
+        SHARED uints *slot = row->tile + PADDED(first_of_eight(item, shift));
         NO_UNROLL
         for (int word = 0; word < CELL; word++, slot += PITCH) {
             uints x[8];
@@ -181,7 +181,7 @@ INLINE void visit_leaf(const rows *row, uints *x, uints *space, uint first_cell,
 /* The last level, its two leaves of one cell, and that level's inverse. */
 OUTLINE void visit_pair(const rows *row, uint pair)
 {
-    local uints *slot = row->tile + PADDED(2 * pair);
+    SHARED uints *slot = row->tile + PADDED(2 * pair);
     twiddle w = root_in_row(row, ROW_BITS - 1, pair, FORWARD);
     uints x[2][CELL], space[3 * CELL];
     if (row->pass.mode != ROWS_SQUARE) {
@@ -209,7 +209,7 @@ OUTLINE void visit_pair(const rows *row, uint pair)
 OUTLINE void visit_long_leaf(const rows *row, uint leaf)
 {
     int cells = 1 << row->pass.leaf_bits, last_level = ROW_BITS - 1 - row->pass.leaf_bits;
-    local uints *slot = row->tile + PADDED(leaf * cells);
+    SHARED uints *slot = row->tile + PADDED(leaf * cells);
     twiddle w = root_in_row(row, last_level, leaf / 2, FORWARD);
     uints x[LONGEST_LEAF], space[3 * LONGEST_LEAF];
     if (row->pass.mode != ROWS_SQUARE) {
@@ -229,8 +229,7 @@ KERNEL transform_rows(global uints *data, global uints *kept, global const uints
                       global const uint2 *restrict roots, global const uints *restrict row_roots,
                       struct row_pass pass)
 {
-    local uints memory[CELL * PITCH];
-    local uints *OPAQUE tile = memory;
+    SHARED uints tile[CELL * PITCH];
     uint prime = get_group_id(1), part = table_part(prime, FORWARD);
     size_t start = (size_t)prime * (pass.length / LANES) + get_group_id(0) * ROW_WORDS;
     const rows row = {
@@ -247,12 +246,12 @@ KERNEL transform_rows(global uints *data, global uints *kept, global const uints
 
     if (forward)
         outer_stage(&row, FORWARD);
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    SYNCHRONIZE(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     UNROLL
     for (int level = 3; level < ROW_BITS - 1; level += 3) {
         if (forward)
             inner_stage(&row, level, FORWARD);
-        barrier(CLK_LOCAL_MEM_FENCE);
+        SYNCHRONIZE(CLK_LOCAL_MEM_FENCE);
     }
     if (pass.leaf_bits == 0) {
         NO_UNROLL
@@ -265,11 +264,11 @@ KERNEL transform_rows(global uints *data, global uints *kept, global const uints
     }
     UNROLL
     for (int level = ROW_BITS - 4; level > 0; level -= 3) {
-        barrier(CLK_LOCAL_MEM_FENCE);
+        SYNCHRONIZE(CLK_LOCAL_MEM_FENCE);
         if (inverse)
             inner_stage(&row, level, INVERSE);
     }
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    SYNCHRONIZE(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     if (inverse)
         outer_stage(&row, INVERSE);
 }

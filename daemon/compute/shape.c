@@ -54,7 +54,8 @@ const struct shape shape_compact = {
 struct shape shape_for(const struct device_info *device)
 {
     struct shape shape = shape_compact;
-    if (device->is_cpu && device->local_memory >= 128 << 10)
+    /* A CPU driver that prefers scalars makes its own vectors, out of work items. */
+    if (device->is_cpu && device->preferred_lanes > 1)
         shape = shape_cpu;
     else if (!device->is_cpu && device->local_memory >= 48 << 10)
         shape = shape_gpu;

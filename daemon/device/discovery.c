@@ -28,6 +28,7 @@ static bool describe(cl_device_id device, struct device_info *info)
                  QUERY(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, info->largest_buffer) &&
                  QUERY(device, CL_DEVICE_LOCAL_MEM_SIZE, info->local_memory) &&
                  QUERY(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, info->max_group_size) &&
+                 QUERY(device, CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT, info->preferred_lanes) &&
                  QUERY(device, CL_DEVICE_MAX_COMPUTE_UNITS, info->compute_units);
     info->is_cpu = type & CL_DEVICE_TYPE_CPU;
     return known;

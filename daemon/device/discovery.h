@@ -14,7 +14,7 @@ struct device_info {
     bool is_cpu;
     cl_ulong memory, largest_buffer, local_memory;
     size_t max_group_size;
-    cl_uint compute_units;
+    cl_uint compute_units, preferred_lanes;
 };
 
 /* Returns how many it found. Devices that cannot run our kernels are left out. */

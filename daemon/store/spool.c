@@ -17,11 +17,27 @@
 static const char *const folder_names[SPOOL_FOLDERS] = {"results", "checkpoints"};
 static const char *const endings[SPOOL_FOLDERS] = {"", ".db"};
 
+static char *folder_path(const char *state_folder, enum spool_folder folder)
+{
+    return text_format("%s/%s", state_folder, folder_names[folder]);
+}
+
+bool spool_exists(const char *state_folder)
+{
+    bool exists = false;
+    for (enum spool_folder folder = 0; folder < SPOOL_FOLDERS; folder++) {
+        char *path = folder_path(state_folder, folder);
+        exists |= access(path, F_OK) == 0;
+        free(path);
+    }
+    return exists;
+}
+
 bool spool_create(const char *state_folder, struct error *error)
 {
     bool made = true;
     for (enum spool_folder folder = 0; made && folder < SPOOL_FOLDERS; folder++) {
-        char *path = text_format("%s/%s", state_folder, folder_names[folder]);
+        char *path = folder_path(state_folder, folder);
         made = make_folders(path) ||
                FAIL(error, ERROR_FAILED, "cannot make %s: %s", path, strerror(errno));
         free(path);
@@ -84,7 +100,7 @@ struct listing {
 
 static struct listing list_folder(const char *state_folder, enum spool_folder folder)
 {
-    char *path = text_format("%s/%s", state_folder, folder_names[folder]);
+    char *path = folder_path(state_folder, folder);
     struct listing listing = {opendir(path), endings[folder]};
     free(path);
     return listing;

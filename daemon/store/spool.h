@@ -10,6 +10,7 @@
 
 enum spool_folder { SPOOL_RESULTS, SPOOL_CHECKPOINTS, SPOOL_FOLDERS };
 
+bool spool_exists(const char *state_folder);
 bool spool_create(const char *state_folder, struct error *error);
 
 /* The caller frees these. */

@@ -103,21 +103,25 @@ static bool is_wanted(void *context, enum spool_folder folder, int64_t job)
     return wanted || database->status != SQLITE_OK;
 }
 
-static bool has_jobs(struct database *database)
+/* The sweep would take such files for leftovers. */
+static bool check_not_foreign(const char *database_path, const char *path, struct error *error)
 {
-    return database_integer(database,
-                            database_query(database, "SELECT count(*) FROM sqlite_sequence", ""));
+    return !spool_exists(path) || access(database_path, F_OK) == 0 ||
+           FAIL(error, ERROR_FAILED,
+                "%s has results or checkpoints but no queue.db; "
+                "the state needs a folder of its own",
+                path);
 }
 
 bool state_folder_open(const char *path, struct database *database, struct error *error)
 {
     char *database_path = text_format("%s/queue.db", path);
     bool opened = check_version(version_on_disk(database_path), path, error) &&
+                  check_not_foreign(database_path, path, error) &&
                   make_private_folder(path, error) && take_lock(path, error) &&
                   open_database(database, database_path, path, error) && spool_create(path, error);
     free(database_path);
-    /* Beside a database that never had a job, any files are somebody else's. */
-    if (opened && has_jobs(database))
+    if (opened)
         spool_sweep(path, is_wanted, database);
     return opened && database_take_error(database, "read the queue", error);
 }

@@ -189,6 +189,13 @@ static void after_checkpoint(uv_work_t *work, int status)
     uv_idle_start(&attempt->turn, take_turn);
 }
 
+static void count_time(struct attempt *attempt, double start)
+{
+    double seconds = clock_seconds() - start;
+    attempt->seconds += seconds;
+    attempt->longest_step = fmax(attempt->longest_step, seconds);
+}
+
 /* False if the job has not moved since the last one. */
 static bool start_checkpoint(struct attempt *attempt)
 {
@@ -197,7 +204,7 @@ static bool start_checkpoint(struct attempt *attempt)
     if (is_new) {
         double start = clock_seconds();
         snapshot_take(&attempt->snapshot, &attempt->assignment, &state);
-        attempt->seconds += clock_seconds() - start;
+        count_time(attempt, start); /* it waited for the step */
         attempt->seconds_at_snapshot = attempt->seconds;
         if (workshop_of(attempt)->device->status == CL_SUCCESS)
             in_background(attempt, run_checkpoint, after_checkpoint);
@@ -211,17 +218,14 @@ static void step(struct attempt *attempt)
     double start = clock_seconds();
     attempt->assignment.kind->step(attempt->job, &attempt->report);
     device_pace(workshop_of(attempt)->device);
-    double seconds = clock_seconds() - start;
-    attempt->seconds += seconds;
-    attempt->longest_step = fmax(attempt->longest_step, seconds);
+    count_time(attempt, start);
     attempt->steps++;
 
+    double at_risk = attempt->seconds - attempt->seconds_at_snapshot;
     if (attempt->report.outcome != STEP_MORE)
         attempt->assignment.abandon = true; /* a checkpoint now would only delay the result */
     else if (!attempt->in_background &&
-             checkpoint_is_due(attempt->checkpoint_interval,
-                               attempt->seconds - attempt->seconds_at_snapshot,
-                               attempt->checkpoint_cost))
+             checkpoint_is_due(attempt->checkpoint_interval, at_risk, attempt->checkpoint_cost))
         start_checkpoint(attempt);
 }
 
@@ -248,13 +252,11 @@ static void take_turn(uv_idle_t *turn)
                  device->error.message);
     else if (attempt->report.outcome == STEP_WRONG)
         end_wrong(attempt, attempt->report.objection);
-    else if (attempt->order == CANCEL)
-        end(attempt, "stopped", json_object());
-    else if (attempt->report.outcome == STEP_FINISHED)
+    else if (attempt->report.outcome == STEP_FINISHED && attempt->order != CANCEL)
         in_background(attempt, run_delivery, after_delivery);
     else if (attempt->order == GO_ON)
         step(attempt);
-    else if (!start_checkpoint(attempt))
+    else if (attempt->order == CANCEL || !start_checkpoint(attempt))
         end(attempt, "stopped", json_object());
 }
 

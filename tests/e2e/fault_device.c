@@ -1,4 +1,4 @@
-/* Switches:   no_driver; small_device (little local memory); slow_steps (microseconds for each)
+/* Switches:   no_driver; scalar_device; slow_steps (microseconds for each)
  * Countdowns: wrong_sum, wrong_text, wrong_download; fault, no_memory, crash, hang */
 #include <CL/cl.h>
 #include <signal.h>
@@ -19,12 +19,9 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count)
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t size, void *value,
                        size_t *length)
 {
-    cl_device_type type = 0;
-    REAL(clGetDeviceInfo)(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     cl_int status = REAL(clGetDeviceInfo)(device, what, size, value, length);
-    if (what == CL_DEVICE_LOCAL_MEM_SIZE && type == CL_DEVICE_TYPE_CPU &&
-        switch_is_on("small_device", NULL))
-        *(cl_ulong *)value = 32 << 10;
+    if (what == CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT && switch_is_on("scalar_device", NULL))
+        *(cl_uint *)value = 1;
     return status;
 }
 

@@ -106,8 +106,8 @@ def test_a_checkpoint_from_the_cpu_finishes_on_another_kind_of_device(unstarted)
     daemon = unstarted.start("--checkpoint-interval", 0, "--devices", "cpu0")
     job = paused_job(daemon)
     daemon.stop()
-    # A GPU if there is one. Otherwise a CPU that seems small, and so gets other kernels and plans.
-    daemon.switch("small_device")
+    # A GPU if there is one. Otherwise a CPU that seems scalar, and so gets other kernels and plans.
+    daemon.switch("scalar_device")
     daemon.start("--checkpoint-interval", 10)
     daemon.call("resume", id=job)
     assert daemon.assert_right(job)["resumed_from_step"] >= 3

@@ -120,6 +120,13 @@ def test_start_up_sweeps_half_written_and_orphaned_files(daemon):
     daemon.assert_right(job)
 
 
+def test_a_folder_with_somebody_elses_results_is_refused(unstarted):
+    (unstarted.state / "results").mkdir(parents=True)
+    (unstarted.state / "results" / "2024").write_text("a year's work")
+    assert "a folder of its own" in refusal_of(unstarted.command())
+    assert [path.name for path in unstarted.state.rglob("*")] == ["results", "2024"]
+
+
 def test_a_folder_from_a_newer_version_is_refused_untouched(daemon):
     daemon.submit(5)
     daemon.stop()

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from harness import cache_folder
 from reference import SHA256_OF_A_MILLION, pi_text
 
 
@@ -38,6 +39,17 @@ def test_too_many_digits_are_refused_with_the_number_that_fits(unstarted):
     most = int(re.search(r"at most ([\d,]+) fit", messages.pop())[1].replace(",", ""))
     daemon.ctl("submit", "pi", most + 1, status=1)
     assert len(daemon.ctl("run", "pi", most).stdout) == most + 3
+
+
+def test_a_new_count_compiles_nothing(daemon):
+    """PoCL has a cache of its own, beside ours, for what it compiles at a launch."""
+
+    def programs():
+        return {*cache_folder().glob("gpud/*.program"), *cache_folder().glob("pocl/**/*.so")}
+
+    before = programs()
+    daemon.ctl("run", "pi", 7_654_321, "--hex")
+    assert before and programs() == before
 
 
 def test_a_second_start_compiles_nothing(daemon):

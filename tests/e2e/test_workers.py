@@ -1,7 +1,6 @@
 """Workers that die, stall or lose their device."""
 
 import contextlib
-import os
 import shutil
 import signal
 import sqlite3
@@ -10,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import eventually, is_alive
+from harness import cache_folder, eventually, is_alive
 
 pytestmark = pytest.mark.usefixtures("faults")
 
@@ -120,12 +119,10 @@ def test_a_device_is_taken_up_when_its_driver_appears(daemon):
     daemon.assert_right(job)
 
 
-def test_a_damaged_program_is_compiled_again(daemon, folder):
+def test_damaged_programs_are_compiled_again(daemon, folder):
     daemon.stop()
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    shutil.copytree(cache / "gpud", folder / "cache" / "gpud")
-    programs = sorted((folder / "cache" / "gpud").iterdir(), key=lambda path: path.stat().st_size)
-    for path in programs[: len(programs) // 2]:
+    shutil.copytree(cache_folder() / "gpud", folder / "cache" / "gpud")
+    for path in (folder / "cache" / "gpud").iterdir():
         path.write_bytes(path.read_bytes()[:-9] + b"!")
     daemon.environment["XDG_CACHE_HOME"] = str(folder / "cache")
     daemon.start()
