@@ -159,16 +159,15 @@ static void after_delivery(uv_work_t *work, int status)
                  delivery->error.message);
 }
 
-/* The one before stays too, in case the new one is later found damaged. */
+/* The last one stays beside the new one, in case that is never finished or later found damaged. */
 static void run_checkpoint(uv_work_t *work)
 {
     struct attempt *attempt = work->data;
     double start = clock_seconds();
+    remove_checkpoints(attempt, 0, attempt->durable_step);
     attempt->checkpoint_written =
         snapshot_write(&attempt->snapshot, &attempt->assignment, &attempt->checkpoint_error);
     attempt->checkpoint_cost = clock_seconds() - start;
-    if (attempt->checkpoint_written)
-        remove_checkpoints(attempt, 0, attempt->durable_step);
 }
 
 static void after_checkpoint(uv_work_t *work, int status)

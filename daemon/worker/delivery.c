@@ -1,6 +1,7 @@
 #include "daemon/worker/delivery.h"
 
 #include <errno.h>
+#include <sys/statvfs.h>
 #include <xxhash.h>
 
 #include "common/files.h"
@@ -36,6 +37,21 @@ static bool write_chunk(void *context, const void *bytes, size_t size, struct er
     return true;
 }
 
+/* A job's own checkpoints must not keep its result off the disk for ever, so they go, the older
+ * first. But with no room at all something else is filling the disk, and would take theirs too. */
+static void make_room(const struct assignment *assignment, uint64_t size)
+{
+    const char *folder = assignment->workshop->state_folder;
+    for (int turn = 0; turn < 2; turn++) {
+        struct statvfs disk;
+        if (statvfs(folder, &disk) != 0 || disk.f_bavail == 0 ||
+            disk.f_bavail * disk.f_frsize >= size)
+            return;
+        int64_t newest = spool_newest_checkpoint(folder, assignment->job, INT64_MAX);
+        spool_remove_checkpoints(folder, assignment->job, 0, newest + turn);
+    }
+}
+
 struct delivery deliver(struct assignment *assignment, const struct step_report *report,
                         bool durable)
 {
@@ -45,6 +61,7 @@ struct delivery deliver(struct assignment *assignment, const struct step_report 
     struct error *error = &delivery.error;
     char *path = spool_result_path(workshop->state_folder, assignment->job);
     XXH3_64bits_reset(writer.hash);
+    make_room(assignment, report->result.size);
 
     bool written =
         (spool_file_create(&writer.file, path, durable) || disk_failed(&writer, error)) &&

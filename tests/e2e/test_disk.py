@@ -2,11 +2,13 @@
 
 import os
 import random
+import subprocess
 import time
 
 import pytest
 
 from harness import Refusal
+from reference import pi_text
 from workload import Workload
 
 pytestmark = pytest.mark.usefixtures("faults")
@@ -91,6 +93,48 @@ def test_a_disk_that_fills_at_random_moments_loses_nothing(unstarted, request):
             daemon.start()
         daemon.switch_off("full")
     assert workload.finish()
+
+
+@pytest.fixture
+def small_disk(folder):
+    """A real one, where this user may mount it."""
+    path = folder / "small"
+    path.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=7m", "tmpfs", path]
+    if subprocess.run(mount, capture_output=True, check=False).returncode != 0:
+        pytest.skip("cannot mount a tmpfs")
+    yield path
+    subprocess.run(["umount", "--lazy", path], check=True)
+
+
+def test_a_jobs_checkpoints_make_way_for_its_result(small_disk, unstarted):
+    unstarted.state = small_disk / "state"
+    daemon = unstarted.start("--checkpoint-interval", 0)
+    job = daemon.submit(2_000_000)
+    assert daemon.wait(job)["state"] == "done"
+    assert "checkpointed step 3" in daemon.events(job)
+    assert "queued again" not in daemon.events(job)
+    assert daemon.result(job).startswith(pi_text(1000)[:-1])
+
+
+def test_a_really_full_disk_loses_nothing(small_disk, unstarted):
+    unstarted.state = small_disk / "state"
+    daemon = unstarted.start("--checkpoint-interval", 0)
+    daemon.slow_steps()
+    job = daemon.submit()
+    daemon.wait_for_checkpoint(job)
+    daemon.call("pause", id=job)
+    with pytest.raises(OSError), (small_disk / "filler").open("wb") as filler:
+        filler.write(bytes(8 << 20))
+    accepted, message = submit_until_refused(daemon)
+    assert "disk is full" in message
+    daemon.kill()
+    daemon.switch_off("slow_steps")
+    daemon.start()
+    (small_disk / "filler").unlink()
+    daemon.call("resume", id=job)
+    assert daemon.assert_right(job)["resumed_from_step"] >= 3
+    assert [daemon.assert_right(other)["id"] for other in accepted] == accepted
 
 
 def flip_a_byte(path):
