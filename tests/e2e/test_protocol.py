@@ -4,6 +4,9 @@ import contextlib
 import json
 import os
 import socket
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +15,13 @@ from reference import pi_text
 
 FIELDS = {"id", "kind", "name", "user", "priority", "device", "state", "reason", "progress"}
 FIELDS |= {"checkpoint_step", "resumed_from_step", "compute_seconds", "verified"}
+
+
+def test_the_example_in_the_docs_runs(daemon):
+    page = (Path(__file__).parents[2] / "docs" / "protocol.md").read_text()
+    script = page.partition("```python")[2].partition("```")[0]
+    environment = os.environ | {"GPUD_SOCKET": str(daemon.socket)}
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment) == pi_text(50)
 
 
 def test_a_job_object_has_the_promised_fields(daemon):
