@@ -93,7 +93,7 @@ systemd/user/gpud.service: systemd/user/gpud.service.in Makefile
 
 CLEANFILES = embedded.c $(userunit_DATA)
 EXTRA_DIST = $(KERNELS) $(QUEUE_SCHEMA) $(CHECKPOINT_SCHEMA) systemd/user/gpud.service.in \
-    scripts/embed scripts/lint scripts/setup scripts/start scripts/test bench/pi.py \
-    bench/recovery.py bench/rig.py .clang-format .clang-tidy pyproject.toml
+    scripts/embed scripts/install-packages scripts/lint scripts/setup scripts/start scripts/test \
+    bench/pi.py bench/recovery.py bench/rig.py .clang-format .clang-tidy pyproject.toml
 
 include tests/tests.am
