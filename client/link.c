@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -17,6 +18,11 @@
 #define PATIENCE_SECONDS 300
 #define FIRST_PAUSE_SECONDS 0.02
 #define LONGEST_PAUSE_SECONDS 1
+#define POLL_MILLISECONDS 100
+#define GRACE_MILLISECONDS 2000
+
+/* If systemd is restarting the private daemon, it should get there first. */
+#define HEAD_START_SECONDS 3
 
 void link_init(struct link *link, const char *socket_path, bool private)
 {
@@ -58,6 +64,16 @@ static bool link_connect(struct link *link, struct error *error)
     return link->input || FAIL(error, ERROR_FAILED, "%s", strerror(errno));
 }
 
+/* A daemon that is stopped or hung must not hold a command past its deadline or a signal. */
+static bool answers(const struct link *link)
+{
+    struct pollfd reply = {fileno(link->input), POLLIN};
+    while (clock_seconds() < link->deadline && !interrupt_signal())
+        if (poll(&reply, 1, POLL_MILLISECONDS) > 0)
+            return true;
+    return poll(&reply, 1, GRACE_MILLISECONDS) > 0;
+}
+
 static json_t *exchange(struct link *link, const char *request, struct error *error)
 {
     if (!link->input && !link_connect(link, error))
@@ -65,12 +81,12 @@ static json_t *exchange(struct link *link, const char *request, struct error *er
     char *line = NULL;
     size_t room = 0;
     json_t *reply = NULL;
-    if (write_all(fileno(link->input), request, strlen(request)) &&
+    if (write_all(fileno(link->input), request, strlen(request)) && answers(link) &&
         getline(&line, &room, link->input) > 0)
         reply = json_loads(line, 0, NULL);
     free(line);
     if (!reply) {
-        error_set(error, ERROR_NO_DAEMON, "the daemon at %s hung up", link->socket_path);
+        error_set(error, ERROR_NO_DAEMON, "the daemon at %s gave no answer", link->socket_path);
         link_disconnect(link);
     }
     return reply;
@@ -79,16 +95,20 @@ static json_t *exchange(struct link *link, const char *request, struct error *er
 static json_t *exchange_patiently(struct link *link, const char *request, struct error *error)
 {
     json_t *reply = exchange(link, request, error);
-    if (reply || !link->patient || !link->was_connected)
+    if (reply || !link->patient || !link->was_connected || interrupt_signal() ||
+        clock_seconds() >= link->deadline)
         return reply;
     say("the daemon has gone; waiting for it to come back");
     double deadline = fmin(clock_seconds() + PATIENCE_SECONDS, link->deadline);
-    double pause = FIRST_PAUSE_SECONDS;
+    double pause = FIRST_PAUSE_SECONDS, head_start = clock_seconds() + HEAD_START_SECONDS;
+    bool is_private = link->may_start_daemon;
     while (!reply && clock_seconds() < deadline && !interrupt_signal()) {
         clock_sleep(pause);
         pause += (LONGEST_PAUSE_SECONDS - pause) / 50;
+        link->may_start_daemon = is_private && clock_seconds() > head_start;
         reply = exchange(link, request, error);
     }
+    link->may_start_daemon = is_private;
     return reply;
 }
 

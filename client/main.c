@@ -4,6 +4,7 @@
 #include "client/commands/commands.h"
 #include "client/interrupt.h"
 #include "client/job_text.h"
+#include "common/files.h"
 #include "common/memory.h"
 
 enum operands { NOTHING, JOB, ONE_ID, IDS, DEVICE_CHANGE };
@@ -137,6 +138,7 @@ int main(int argc, char **argv)
 {
     struct invocation invocation;
     struct error error;
+    reserve_standard_descriptors();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     setvbuf(stderr, NULL, _IOLBF, 0); /* so that the bar is drawn in one write */

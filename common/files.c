@@ -10,6 +10,13 @@
 
 #include "common/text.h"
 
+void reserve_standard_descriptors(void)
+{
+    for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+}
+
 bool write_all(int file, const void *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {

@@ -5,6 +5,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Fills any of descriptors 0 to 2 that is closed, so that no socket or file takes its place.
+ * Writing to it still fails. */
+void reserve_standard_descriptors(void);
+
 bool write_all(int file, const void *bytes, size_t size);
 
 /* Makes a folder and its missing parents, for their owner alone, so that they outlast a crash. */

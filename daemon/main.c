@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "common/files.h"
 #include "common/memory.h"
 #include "daemon/base/log.h"
 #include "daemon/options.h"
@@ -86,6 +87,7 @@ static int daemon_main(const struct options *options)
 
 int main(int argc, char **argv)
 {
+    reserve_standard_descriptors();
     umask(S_IRWXG | S_IRWXO);
     if (argc == 2 && strcmp(argv[1], "probe") == 0)
         return probe_main();

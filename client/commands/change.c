@@ -7,10 +7,15 @@
 /* A running job may end by itself before it can be stopped. */
 static bool took_effect(const char *command, const json_t *job, struct error *error)
 {
-    bool missed = (strcmp(command, "cancel") == 0 && !field_is(job, "state", "cancelled")) ||
-                  (strcmp(command, "pause") == 0 && job_has_ended(job));
-    return !missed || FAIL(error, ERROR_REFUSED, "job %" PRId64 " is already %s",
-                           field_integer(job, "id"), field_text(job, "state"));
+    bool pausing = strcmp(command, "pause") == 0, cancelling = strcmp(command, "cancel") == 0;
+    int64_t id = field_integer(job, "id");
+    if (!(pausing || cancelling) || field_is(job, "state", pausing ? "paused" : "cancelled"))
+        return true;
+    if (job_has_ended(job))
+        return FAIL(error, ERROR_REFUSED, "job %" PRId64 " is already %s", id,
+                    field_text(job, "state"));
+    return FAIL(error, ERROR_REFUSED, "job %" PRId64 " goes on; 'gpuctl log %" PRId64 "' says why",
+                id, id);
 }
 
 enum exit_status command_change(const struct invocation *invocation, struct link *link)

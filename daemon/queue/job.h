@@ -30,7 +30,6 @@ struct job {
 
     /* The scheduler's. */
     enum stop_cause stop;
-    unsigned failed_checks;
     double postponed_until, postponement;
     double earlier_seconds, eta_seconds;
     struct {

@@ -77,6 +77,10 @@ void outcome_news(struct job *job, const json_t *message)
     } else if (field_is(message, "type", "note")) {
         job_log(job, "%s", field_text(message, "message"));
         job_save(job);
+    } else if (field_is(message, "type", "not_paused") && job->stop == STOP_PAUSE) {
+        job->stop = STOP_NONE;
+        job_log(job, "not paused, since its work would be lost");
+        job_save(job);
     }
 }
 
@@ -108,7 +112,7 @@ static void set_down(struct job *job, const char *reason)
 
 static void crash(struct job *job, const char *reason)
 {
-    if (++job->record.crashes < MOST_CRASHES)
+    if (job->stop >= STOP_PAUSE || ++job->record.crashes < MOST_CRASHES)
         set_down(job, reason);
     else
         fail(job, text_format("%s, %d times without progress", reason, MOST_CRASHES));
@@ -130,7 +134,7 @@ static void finish(struct job *job, const json_t *message)
 static bool fail_check(struct job *job, const char *objection)
 {
     job->record.checkpoint_step = 0;
-    if (++job->failed_checks >= MOST_FAILED_CHECKS) {
+    if (++job->record.failed_checks >= MOST_FAILED_CHECKS) {
         fail(job, text_format("its check failed twice: %s", objection));
         return true;
     }
@@ -160,7 +164,7 @@ bool outcome_ended(struct job *job, const json_t *message)
     else if (field_is(message, "outcome", "fault"))
         crash(job, text);
     else
-        set_down(job, "the daemon stopped");
+        set_down(job, job->stop == STOP_SHUTDOWN ? "the daemon stopped" : "it was resumed");
     return false;
 }
 

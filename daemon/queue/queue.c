@@ -11,6 +11,7 @@
 #include "daemon/base/log.h"
 #include "daemon/queue/device_flags.h"
 #include "daemon/queue/outcome.h"
+#include "daemon/worker/messages.h"
 
 #define TICK_MILLISECONDS 200
 #define TICKS_BETWEEN_RETRIES 5
@@ -89,6 +90,7 @@ static void start_job(struct station *station, struct job *job)
 {
     struct job_record *record = &job->record;
     const struct device_record *device = &station->supervisor.device;
+    const struct queue_options *options = &station->queue->options;
     station->job = job;
     station->job_has_begun = false;
     free(record->device);
@@ -100,10 +102,11 @@ static void start_job(struct station *station, struct job *job)
     job_change(job, JOB_RUNNING, NULL);
 
     supervisor_send(&station->supervisor,
-                    json_pack("{ss sI ss so sb sf}", "type", "start", "job", (json_int_t)record->id,
-                              "kind", record->kind, "params", json_loads(record->params, 0, NULL),
-                              "durable", (int)record->durable, "checkpoint_interval",
-                              station->queue->options.checkpoint_interval));
+                    json_pack("{ss sI ss so sb sf sf}", "type", "start", "job",
+                              (json_int_t)record->id, "kind", record->kind, "params",
+                              json_loads(record->params, 0, NULL), "durable", (int)record->durable,
+                              "checkpoint_interval", options->checkpoint_interval, "stall_seconds",
+                              options->stall_seconds));
 }
 
 void queue_dispatch(struct queue *queue)
@@ -128,8 +131,9 @@ void queue_stop_job(struct queue *queue, struct job *job, enum stop_cause cause)
     if (cause <= job->stop)
         return;
     job->stop = cause;
+    enum order order = cause == STOP_CANCEL ? CANCEL : cause == STOP_PAUSE ? PAUSE : SUSPEND;
     supervisor_send(&queue_station(queue, job->record.device)->supervisor,
-                    json_pack("{ss sb}", "type", "stop", "checkpoint", cause != STOP_CANCEL));
+                    json_pack("{ss si}", "type", "stop", "order", order));
 }
 
 /* Takes the shutdown as far as it can go now. */
@@ -194,6 +198,8 @@ static void on_message(struct supervisor *supervisor, const json_t *message)
         return;
     }
     outcome_news(job, message);
+    if (station->queue->stopping) /* in case a pause stood in for it, and has come to nothing */
+        queue_stop_job(station->queue, job, STOP_SHUTDOWN);
     if (record->time_limit > 0 &&
         record->compute_seconds - record->limit_starts_at >= record->time_limit)
         queue_stop_job(station->queue, job, STOP_TIME_LIMIT);

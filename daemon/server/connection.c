@@ -11,6 +11,8 @@
 #define MOST_REQUESTS 1024
 #define MOST_UNREAD_REPLY_BYTES (1 << 20)
 
+#define PATROL_MILLISECONDS 1000
+
 struct connection {
     struct caller caller;
     LIST_ENTRY(connection) link;
@@ -176,9 +178,29 @@ void connection_accept(struct connections *connections, uv_stream_t *listener)
         hang_up(connection);
 }
 
+/* A connection that is not being read would never show that its client has gone. */
+static void on_patrol(uv_timer_t *patrol)
+{
+    struct connection *connection;
+    LIST_FOREACH (connection, &CONTAINER_OF(patrol, struct connections, patrol)->open, link) {
+        struct channel *channel = &connection->caller.channel;
+        if (channel_is_open(channel) && (channel->at_end || !channel->reading) &&
+            !still_listens(channel))
+            hang_up(connection);
+    }
+}
+
+void connections_init(struct connections *connections, uv_loop_t *loop, struct queue *queue)
+{
+    *connections = (struct connections){queue};
+    uv_timer_init(loop, &connections->patrol);
+    uv_timer_start(&connections->patrol, on_patrol, PATROL_MILLISECONDS, PATROL_MILLISECONDS);
+}
+
 void connections_close(struct connections *connections)
 {
     struct connection *connection;
+    uv_close((uv_handle_t *)&connections->patrol, NULL);
     LIST_FOREACH (connection, &connections->open, link)
         hang_up(connection);
 }

@@ -7,8 +7,10 @@
 struct connections {
     struct queue *queue;
     LIST_HEAD(, connection) open;
+    uv_timer_t patrol;
 };
 
+void connections_init(struct connections *connections, uv_loop_t *loop, struct queue *queue);
 void connection_accept(struct connections *connections, uv_stream_t *listener);
 void connections_close(struct connections *connections);
 

@@ -145,6 +145,8 @@ void method_resume(struct request *request, struct job *job)
     }
     if (job->record.state == JOB_PAUSED)
         requeue(request, job);
+    else if (job->stop == STOP_PAUSE)
+        job->stop = STOP_NONE; /* it will queue again when it has stopped */
     answer_when_settled(request, job);
 }
 
@@ -157,8 +159,7 @@ void method_retry(struct request *request, struct job *job)
         refuse(request, job, "retried");
         return;
     }
-    job->failed_checks = 0;
-    record->crashes = 0;
+    record->crashes = record->failed_checks = 0;
     record->limit_starts_at = record->compute_seconds;
     requeue(request, job);
     answer_when_settled(request, job);

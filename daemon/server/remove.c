@@ -9,23 +9,23 @@
 
 struct removal {
     uv_work_t work;
+    struct job_waiter waiter;
     struct store_task task;
     struct request *request;
     struct job *job;
 };
 
-static void remove_files(uv_work_t *work)
+static void finish(struct removal *removal, const struct error *error)
 {
-    const struct job *job = CONTAINER_OF(work, struct removal, work)->job;
-    spool_remove_result(job->ledger->state_folder, job->record.id);
-    spool_remove_checkpoints(job->ledger->state_folder, job->record.id, 0, INT64_MAX);
-}
-
-static void after_files(uv_work_t *work, int status)
-{
-    (void)status;
-    struct removal *removal = CONTAINER_OF(work, struct removal, work);
-    store_write(removal->job->ledger->store, &removal->task);
+    struct job *job = removal->job;
+    if (error)
+        request_fail(removal->request, error);
+    else
+        request_reply(removal->request, json_pack("{sI}", "id", (json_int_t)job->record.id));
+    job->removed = !error;
+    job->holders--;
+    job_release(job);
+    free(removal);
 }
 
 static void remove_record(struct store_task *task, struct database *database)
@@ -35,30 +35,53 @@ static void remove_record(struct store_task *task, struct database *database)
 
 static void after_record(struct store_task *task, const struct error *error)
 {
-    struct removal *removal = CONTAINER_OF(task, struct removal, task);
+    finish(CONTAINER_OF(task, struct removal, task), error);
+}
+
+static void when_saved(struct job_waiter *waiter, struct job *job, const struct error *error)
+{
+    struct removal *removal = CONTAINER_OF(waiter, struct removal, waiter);
+    job_unwatch(waiter);
     if (error)
-        request_fail(removal->request, error);
+        finish(removal, error);
     else
-        request_reply(removal->request,
-                      json_pack("{sI}", "id", (json_int_t)removal->job->record.id));
-    removal->job->removed = !error;
-    removal->job->holders--;
-    job_release(removal->job);
-    free(removal);
+        store_write(job->ledger->store, &removal->task);
+}
+
+static void remove_files(uv_work_t *work)
+{
+    const struct job *job = CONTAINER_OF(work, struct removal, work)->job;
+    spool_remove_result(job->ledger->state_folder, job->record.id);
+    spool_remove_checkpoints(job->ledger->state_folder, job->record.id, 0, INT64_MAX);
+}
+
+/* A save that is still owed would bring the record back, so it goes first. */
+static void after_files(uv_work_t *work, int status)
+{
+    (void)status;
+    struct removal *removal = CONTAINER_OF(work, struct removal, work);
+    struct job *job = removal->job;
+    if (job->saving == SAVED) {
+        store_write(job->ledger->store, &removal->task);
+    } else {
+        job_watch(job, &removal->waiter);
+        job_save(job);
+    }
 }
 
 void method_rm(struct request *request, struct job *job)
 {
     if (!request_params_done(request))
         return;
-    if (!has_ended(job->record.state) || job->saving != SAVED) {
+    if (!has_ended(job->record.state)) {
         request_refuse(request, ERROR_REFUSED,
                        "job %" PRId64 " is %s; cancel it or let it end first", job->record.id,
-                       job_state_names[job->shown_state]);
+                       job_state_names[job->record.state]);
         return;
     }
     struct removal *removal = NEW(struct removal);
-    *removal = (struct removal){.task = {remove_record, after_record}, request, job};
+    *removal =
+        (struct removal){.waiter = {when_saved}, {remove_record, after_record}, request, job};
     job->removed = true;
     job->holders++;
     uv_queue_work(job->ledger->loop, &removal->work, remove_files, after_files);

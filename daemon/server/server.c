@@ -53,7 +53,7 @@ static void on_connection(uv_stream_t *listener, int status)
 
 void server_start(struct server *server, uv_loop_t *loop, struct queue *queue)
 {
-    server->connections.queue = queue;
+    connections_init(&server->connections, loop, queue);
     uv_pipe_init(loop, &server->listener, false);
     uv_pipe_open(&server->listener, server->socket);
     uv_listen((uv_stream_t *)&server->listener, SOMAXCONN, on_connection);
@@ -65,10 +65,11 @@ void server_stop(struct server *server)
     if (server->socket < 0)
         return;
     unlink(server->path);
-    if (server->connections.queue)
+    if (server->connections.queue) {
         uv_close((uv_handle_t *)&server->listener, NULL);
-    else
+        connections_close(&server->connections);
+    } else {
         close(server->socket);
+    }
     server->socket = -1;
-    connections_close(&server->connections);
 }

@@ -128,7 +128,7 @@ static void after_submission(struct store_task *task, const struct error *error)
     struct request *request = submission->request;
     int64_t id = submission->earlier.id;
     if (error) {
-        request_refuse(request, error->code, "the job was not queued: %s", error->message);
+        request_refuse(request, error->code, "the job is refused: %s", error->message);
     } else if (id && !same_job(&submission->earlier, &submission->record)) {
         request_refuse(request, ERROR_REFUSED, "that key belongs to job %" PRId64 ", which differs",
                        id);

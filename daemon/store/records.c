@@ -16,8 +16,8 @@ const char *const job_state_names[JOB_STATES] = {"queued", "running", "paused",
     X(TEXT, wanted_device) X(INTEGER, priority) X(INTEGER, durable) X(REAL, time_limit) \
     X(REAL, submitted_at) X(STATE, state) X(TEXT, reason) X(TEXT, device) X(REAL, started_at) \
     X(REAL, finished_at) X(REAL, progress) X(REAL, compute_seconds) X(REAL, limit_starts_at) \
-    X(INTEGER, crashes) X(INTEGER, checkpoint_step) X(INTEGER, resumed_from) X(INTEGER, verified) \
-    X(INTEGER, result_size) X(INTEGER, result_checksum)
+    X(INTEGER, crashes) X(INTEGER, failed_checks) X(INTEGER, checkpoint_step) \
+    X(INTEGER, resumed_from) X(INTEGER, verified) X(INTEGER, result_size) X(INTEGER, result_checksum)
 /* clang-format on */
 
 #define AS_NAME(type, field) ", " #field

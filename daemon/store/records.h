@@ -32,7 +32,7 @@ struct job_record {
     enum job_state state;
     char *reason, *device;
     double started_at, finished_at, progress, compute_seconds, limit_starts_at;
-    int64_t crashes, checkpoint_step, resumed_from;
+    int64_t crashes, failed_checks, checkpoint_step, resumed_from;
     int64_t verified, result_size, result_checksum;
 };
 

@@ -27,7 +27,10 @@ static bool commit(struct database *database, struct task_list *tasks, struct er
     STAILQ_FOREACH (task, tasks, link)
         task->run(task, database);
     database_script(database, "COMMIT");
-    if (database_take_error(database, "write to the queue", error))
+    /* After a failed sync the commit may be on the disk all the same. */
+    const char *action =
+        database->status == SQLITE_IOERR ? "tell whether the queue took it" : "write to the queue";
+    if (database_take_error(database, action, error))
         return true;
     /* Emptying the log frees its space, which on a full disk may be all that is needed. */
     sqlite3_exec(database->handle, "ROLLBACK", NULL, NULL, NULL);

@@ -18,12 +18,17 @@
 #define STEPS_TO_LEARN_FROM 3
 #define FIRST_STEP_BYTES_PER_SECOND 20e6 /* a very slow machine, going over the job's memory */
 #define PATIENCE_IN_STEPS 10
+#define DISK_PATIENCE_IN_STALLS 6 /* a sync on a busy disk can take long */
+
+/* A read error may pass, and giving a checkpoint up costs all its work. */
+#define RESTORE_TRIES 3
+#define RESTORE_PAUSE_SECONDS 0.3
 
 struct attempt {
     struct assignment assignment;
     void *job;
     bool durable;
-    enum { GO_ON, SUSPEND, CANCEL } order;
+    enum order order;
     struct step_report report;
 
     uv_idle_t turn;
@@ -36,6 +41,8 @@ struct attempt {
     int64_t durable_step;
 
     bool in_background;
+    unsigned chunks_seen;
+    double stuck_seconds, disk_patience;
     /* While this runs, the fields after it are the other thread's. */
     uv_work_t background;
     bool checkpoint_written;
@@ -76,9 +83,16 @@ static void report_progress(struct assignment *assignment)
                    "seconds", attempt->seconds, "patience", patience));
 }
 
+/* Falls silent, and so is replaced, once the background task has been stuck for long. */
 static void on_pulse(uv_timer_t *pulse)
 {
-    report_progress(&CONTAINER_OF(pulse, struct attempt, pulse)->assignment);
+    struct attempt *attempt = CONTAINER_OF(pulse, struct attempt, pulse);
+    unsigned chunks = attempt->assignment.chunks;
+    bool stuck = attempt->in_background && chunks == attempt->chunks_seen;
+    attempt->chunks_seen = chunks;
+    attempt->stuck_seconds = stuck ? attempt->stuck_seconds + PULSE_MILLISECONDS / 1e3 : 0;
+    if (attempt->stuck_seconds < attempt->disk_patience)
+        report_progress(&attempt->assignment);
 }
 
 static void remove_checkpoints(const struct attempt *attempt, int64_t first, int64_t end)
@@ -228,6 +242,17 @@ static void step(struct attempt *attempt)
         start_checkpoint(attempt);
 }
 
+static void stop(struct attempt *attempt)
+{
+    if (attempt->order != PAUSE || attempt->snapshot.step == attempt->durable_step) {
+        end(attempt, "stopped", json_object());
+        return;
+    }
+    attempt->order = GO_ON;
+    attempt->snapshot.step = attempt->durable_step;
+    tell(attempt, json_pack("{ss}", "type", "not_paused"));
+}
+
 static bool must_wait(const struct attempt *attempt)
 {
     if (!attempt->in_background)
@@ -256,7 +281,22 @@ static void take_turn(uv_idle_t *turn)
     else if (attempt->order == GO_ON)
         step(attempt);
     else if (attempt->order == CANCEL || !start_checkpoint(attempt))
-        end(attempt, "stopped", json_object());
+        stop(attempt);
+}
+
+/* A checkpoint that fails stays on the disk, in case it can be read another time. */
+static bool restore(struct attempt *attempt, int64_t step)
+{
+    struct error error;
+    for (int try = 0; try < RESTORE_TRIES && !attempt->job; try++) {
+        clock_sleep(try ? RESTORE_PAUSE_SECONDS : 0);
+        report_progress(&attempt->assignment);
+        attempt->job = snapshot_restore(&attempt->assignment, step, report_progress, &error);
+    }
+    if (!attempt->job)
+        note(attempt,
+             text_format("the checkpoint of step %" PRId64 " is damaged: %s", step, error.message));
+    return attempt->job;
 }
 
 static void restore_or_start(struct attempt *attempt)
@@ -264,15 +304,9 @@ static void restore_or_start(struct attempt *attempt)
     struct assignment *assignment = &attempt->assignment;
     struct workshop *workshop = assignment->workshop;
     int64_t step = INT64_MAX;
-    while ((step = spool_newest_checkpoint(workshop->state_folder, assignment->job, step))) {
-        struct error error;
-        attempt->job = snapshot_restore(assignment, step, report_progress, &error);
-        if (attempt->job)
-            break;
-        note(attempt,
-             text_format("the checkpoint of step %" PRId64 " is damaged: %s", step, error.message));
-        remove_checkpoints(attempt, step, step + 1);
-    }
+    do
+        step = spool_newest_checkpoint(workshop->state_folder, assignment->job, step);
+    while (step > 0 && !restore(attempt, step));
     if (!attempt->job)
         attempt->job = assignment->kind->start(workshop->device, assignment->params);
     attempt->durable |= step > 0;
@@ -293,6 +327,8 @@ void attempt_start(struct workshop *workshop, const json_t *order)
     attempt->checkpoint_interval = field_number(order, "checkpoint_interval");
     attempt->first_patience =
         (double)assignment->kind->need(assignment->params).memory / FIRST_STEP_BYTES_PER_SECOND;
+    attempt->disk_patience =
+        attempt->first_patience + DISK_PATIENCE_IN_STALLS * field_number(order, "stall_seconds");
     uv_idle_init(workshop->daemon.pipe.loop, &attempt->turn);
     uv_timer_init(workshop->daemon.pipe.loop, &attempt->pulse);
     uv_timer_start(&attempt->pulse, on_pulse, PULSE_MILLISECONDS, PULSE_MILLISECONDS);
@@ -303,10 +339,10 @@ void attempt_start(struct workshop *workshop, const json_t *order)
     uv_idle_start(&attempt->turn, take_turn);
 }
 
-void attempt_stop(struct attempt *attempt, bool checkpoint_first)
+void attempt_stop(struct attempt *attempt, enum order order)
 {
-    if (!checkpoint_first)
+    if (order == CANCEL)
         attempt->assignment.abandon = true;
-    if (attempt->order != CANCEL)
-        attempt->order = checkpoint_first ? SUSPEND : CANCEL;
+    if (order > attempt->order)
+        attempt->order = order;
 }

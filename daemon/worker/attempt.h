@@ -3,11 +3,12 @@
 #ifndef GPUD_WORKER_ATTEMPT_H
 #define GPUD_WORKER_ATTEMPT_H
 
+#include "daemon/worker/messages.h"
 #include "daemon/worker/workshop.h"
 
 /* Sets workshop->attempt until it has ended. */
 void attempt_start(struct workshop *workshop, const json_t *order);
 
-void attempt_stop(struct attempt *attempt, bool checkpoint_first);
+void attempt_stop(struct attempt *attempt, enum order order);
 
 #endif

@@ -29,6 +29,7 @@ static bool write_chunk(void *context, const void *bytes, size_t size, struct er
         errno = ECANCELED;
         return disk_failed(writer, error);
     }
+    writer->assignment->chunks++;
     XXH3_64bits_update(writer->hash, bytes, size);
     fingerprint_add(&writer->fingerprint, bytes, size);
     if (!write_all(writer->file.descriptor, bytes, size))

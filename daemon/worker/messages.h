@@ -1,8 +1,9 @@
 /* What the daemon and a worker say to each other: lines of JSON, each with a "type".
  *
  * To the worker:
- *   start         job, kind, params, durable, checkpoint_interval (negative: the default rule)
- *   stop          checkpoint (whether to make one first)
+ *   start         job, kind, params, durable, checkpoint_interval (negative: the default rule),
+ *                 stall_seconds
+ *   stop          order
  * From the worker:
  *   ready         compiled (how many programs were not in the cache)
  *   unavailable   message, missing; it then exits
@@ -10,6 +11,7 @@
  *   progress      progress, seconds, patience (seconds that the next message may take, at worst)
  *   note          message, for the job's log
  *   checkpointed  step, seconds
+ *   not_paused    the checkpoint for a PAUSE failed, and the job goes on
  *   ended         outcome, seconds, and for
  *                   done       size, checksum, verified
  *                   stopped
@@ -19,6 +21,14 @@
  *                 `exiting` is true if its device can take no more work. */
 #ifndef GPUD_WORKER_MESSAGES_H
 #define GPUD_WORKER_MESSAGES_H
+
+/* A later one outranks an earlier. */
+enum order {
+    GO_ON,
+    PAUSE,   /* stop if a checkpoint can be made */
+    SUSPEND, /* try for a checkpoint, and stop */
+    CANCEL,
+};
 
 #define WORKER_CHANNEL_DESCRIPTOR 3
 

@@ -57,6 +57,7 @@ static bool write_chunk(void *context, const void *bytes, size_t size, struct er
     struct chunk chunk = {writer->part, writer->start, bytes, size};
     if (writer->assignment->abandon)
         return FAIL(error, ERROR_FAILED, "it is no longer needed");
+    writer->assignment->chunks++;
     writer->start += (int64_t)size;
     return checkpoint_append(&writer->checkpoint, chunk, error);
 }

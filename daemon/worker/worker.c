@@ -50,7 +50,7 @@ static void on_line(struct channel *channel, const char *line, size_t length)
     if (field_is(message, "type", "start"))
         attempt_start(workshop, message);
     else if (field_is(message, "type", "stop") && workshop->attempt)
-        attempt_stop(workshop->attempt, field_flag(message, "checkpoint"));
+        attempt_stop(workshop->attempt, (enum order)field_integer(message, "order"));
     json_decref(message);
 }
 

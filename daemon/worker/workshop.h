@@ -22,6 +22,7 @@ struct assignment {
     const struct job_kind *kind;
     json_t *params;
     atomic_bool abandon; /* tells a background task that its file is no longer wanted */
+    atomic_uint chunks;  /* counts those that background tasks have taken */
 };
 
 #endif

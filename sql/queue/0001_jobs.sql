@@ -24,6 +24,7 @@ CREATE TABLE jobs (
     compute_seconds REAL NOT NULL,
     limit_starts_at REAL NOT NULL, -- the compute_seconds from which time_limit counts
     crashes         INTEGER NOT NULL, -- of its worker, since the job last made progress
+    failed_checks   INTEGER NOT NULL,
     checkpoint_step INTEGER NOT NULL, -- 0 for none
     resumed_from    INTEGER NOT NULL,
     verified        INTEGER NOT NULL,

@@ -2,6 +2,7 @@
  *
  *   full       files cannot grow
  *   broken     writes and syncs fail
+ *   unreadable reads fail, as often as the countdown `read_errors` says
  *   slow_sync  a sync takes a second
  *   skip_sync  a sync does nothing, as if it had been left out
  *   durable    what a sync makes durable is copied into the folder `disk`, for power_cut.py:
@@ -55,6 +56,14 @@ ssize_t write(int file, const void *bytes, size_t size)
 ssize_t pwrite64(int file, const void *bytes, size_t size, off_t offset)
 {
     return write_fails(file, offset + (off_t)size) ? -1 : REAL(pwrite64)(file, bytes, size, offset);
+}
+
+ssize_t pread64(int file, void *bytes, size_t size, off_t offset)
+{
+    if (!applies("unreadable", file) || !countdown_fires("read_errors"))
+        return REAL(pread64)(file, bytes, size, offset);
+    errno = EIO;
+    return -1;
 }
 
 /* A second link keeps the inode's number from being given to another file. */

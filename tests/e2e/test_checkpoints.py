@@ -84,6 +84,16 @@ def test_a_damaged_checkpoint_gives_way_to_the_one_before(daemon, damage):
     assert "check failed" not in daemon.events(job)
 
 
+def test_a_passing_read_error_costs_no_checkpoint(daemon):
+    job = paused_job(daemon)
+    step = daemon.status(job)["checkpoint_step"]
+    daemon.switch("unreadable", "*/checkpoints/*")
+    daemon.countdown("read_errors", 2)
+    daemon.call("resume", id=job)
+    assert daemon.assert_right(job)["resumed_from_step"] == step
+    assert (daemon.faults / "read_errors").read_text() == ""
+
+
 def test_with_no_sound_checkpoint_the_job_starts_from_scratch(daemon):
     job = paused_job(daemon)
     for path in daemon.checkpoints(job):

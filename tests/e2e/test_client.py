@@ -86,6 +86,19 @@ def test_a_failed_write_keeps_the_old_file_and_the_job(daemon, folder):
     daemon.assert_right(1)
 
 
+def test_a_closed_standard_output_is_an_error(daemon):
+    failed = daemon.ctl("run", "pi", 5, status=1, preexec_fn=lambda: os.close(1))
+    assert "job 1 is kept" in failed.stderr
+
+
+def test_a_timeout_holds_even_if_the_daemon_is_stopped(daemon):
+    daemon.process.send_signal(signal.SIGSTOP)
+    try:
+        assert "no answer" in daemon.ctl("wait", 1, "--timeout", 0.1, status=3).stderr
+    finally:
+        daemon.process.send_signal(signal.SIGCONT)
+
+
 def test_several_results_need_names_of_their_own(daemon, folder):
     jobs = [daemon.submit(5, name="../up"), daemon.submit(6)]
     daemon.ctl("wait", *jobs)

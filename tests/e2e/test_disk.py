@@ -32,7 +32,7 @@ def test_new_work_is_refused_and_old_work_finishes_later(daemon, trouble, cause)
     running = daemon.submit()
     daemon.switch(trouble, f"{daemon.state}/*")
     accepted, message = submit_until_refused(daemon)
-    assert "the job was not queued" in message and cause in message
+    assert "the job is refused" in message and cause in message
     daemon.assert_right(done)
     daemon.wait_until(running, lambda status: "cannot write the result" in (status["reason"] or ""))
 
@@ -58,6 +58,21 @@ def test_on_a_full_disk_the_daemon_starts_and_rm_frees_space(daemon):
     daemon.assert_right(job)
     daemon.ctl("rm", job, status=None)
     assert daemon.files() == []
+
+
+def test_on_a_full_disk_cancel_and_rm_free_a_paused_jobs_checkpoints(daemon):
+    daemon.slow_steps()
+    job = daemon.submit()
+    daemon.wait_for_progress(job)
+    daemon.call("pause", id=job)
+    daemon.switch("full", f"{daemon.state}/*")
+    daemon.ctl("cancel", job, status=1)
+    daemon.ctl("rm", job, status=1)
+    assert daemon.files() == []
+    daemon.switch_off("full")
+    daemon.ctl("rm", job)
+    daemon.stop()
+    assert daemon.start().call("list", all=True) == []
 
 
 def test_a_job_is_not_done_until_that_is_on_the_disk(daemon):

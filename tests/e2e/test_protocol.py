@@ -137,13 +137,17 @@ def test_clients_that_hang_up_leave_nothing_open(daemon):
     before = descriptors()
     for number in range(400):
         with daemon.connect() as connection:
-            if number % 4 == 0:
+            way = number % 6
+            if way == 0:
                 connection.socket.sendall(b'{"jsonrpc":"2.0","id":1,"meth')
-            elif number % 4 == 1:
+            if way in (1, 2, 3):
                 connection.send("wait", id=never)
-            elif number % 4 == 2:
+            if way == 2:
+                connection.socket.shutdown(socket.SHUT_WR)
+                daemon.call("list")
+            if way in (3, 4):
                 connection.send("result", id=large)
-            else:
+            if way == 5:
                 connection.call("result", id=large)
     eventually(lambda: descriptors() <= before)
     assert daemon.status(large)["state"] == "done"

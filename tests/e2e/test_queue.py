@@ -58,6 +58,26 @@ def test_pause_checkpoints_frees_the_device_and_outlasts_a_crash(daemon):
     assert daemon.checkpoints(job) == []
 
 
+def test_a_pause_that_cannot_checkpoint_leaves_the_job_running(daemon):
+    daemon.slow_steps()
+    daemon.switch("full", "*/checkpoints/*")
+    job = daemon.submit()
+    daemon.wait_for_progress(job)
+    assert "goes on" in daemon.ctl("pause", job, status=1).stderr
+    daemon.assert_right(job)
+    assert "disk is full" in daemon.events(job) and daemon.events(job).count("started on") == 1
+
+
+def test_a_resume_that_overtakes_a_pause_is_not_lost(daemon):
+    daemon.slow_steps()
+    job = daemon.submit()
+    daemon.wait_for_progress(job)
+    with daemon.connect() as connection:
+        connection.send("pause", id=job)
+        connection.send("resume", id=job)
+        assert daemon.assert_right(job)["resumed_from_step"] >= 1
+
+
 def test_retry_goes_on_from_a_cancelled_jobs_checkpoint(unstarted):
     daemon = unstarted.start("--checkpoint-interval", 0)
     daemon.slow_steps()

@@ -1,6 +1,7 @@
 """Workers that die, stall or lose their device."""
 
 import contextlib
+import os
 import shutil
 import signal
 import sqlite3
@@ -33,6 +34,16 @@ def test_a_step_that_hangs_is_noticed(unstarted):
     job = daemon.submit()
     daemon.assert_right(job)
     assert "stalled" in daemon.events(job)
+
+
+def test_a_write_that_hangs_is_noticed(unstarted):
+    daemon = unstarted.start("--stall-timeout", 1)
+    pipe = daemon.state / "results" / "1.part"
+    os.mkfifo(pipe)
+    job = daemon.submit(5)
+    eventually(lambda: "stalled" in daemon.events(job))
+    pipe.unlink()
+    daemon.assert_right(job)
 
 
 def test_a_daemon_that_was_suspended_blames_no_worker(unstarted):
