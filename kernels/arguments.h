@@ -21,11 +21,10 @@ typedef ulong uint64_t;
 #define NTT_TOP_LEVELS 3
 
 /* pi = sum over n of (-1)^n / 2^(10n + 6) * sum of weight / (slope * n + offset) */
-#define BELLARD_FRACTIONS                                                                          \
-    {-32, 4, 1}, {-1, 4, 3}, {256, 10, 1}, {-64, 10, 3}, {-4, 10, 5}, {-4, 10, 7},                 \
-    {                                                                                              \
-        1, 10, 9                                                                                   \
-    }
+/* clang-format off */
+#define BELLARD_FRACTIONS \
+    {-32, 4, 1}, {-1, 4, 3}, {256, 10, 1}, {-64, 10, 3}, {-4, 10, 5}, {-4, 10, 7}, {1, 10, 9}
+/* clang-format on */
 #define BELLARD_FRACTION_COUNT 7
 
 #define COMBINE_TERMS 3

@@ -85,10 +85,10 @@ struct job *ledger_adopt(struct ledger *ledger, struct job_record *record)
     *record = (struct job_record){0};
     job->ledger = ledger;
     job->shown_state = job->record.state;
-    job->kind = job_kind_named(job->record.kind);
-    assert(job->kind); /* a new kind comes with a migration, so an older gpud never meets it */
+    const struct job_kind *kind = job_kind_named(job->record.kind);
+    assert(kind); /* a new kind comes with a migration, so an older gpud never meets it */
     json_t *params = json_loads(job->record.params, 0, NULL);
-    job->need = job->kind->need(params);
+    job->need = kind->need(params);
     json_decref(params);
 
     tsearch(job, &ledger->by_id, compare_ids);
@@ -183,7 +183,7 @@ static void not_saved(struct save *save, const struct error *error)
 static void remove_checkpoints(uv_work_t *cleanup)
 {
     struct save *save = CONTAINER_OF(cleanup, struct save, cleanup);
-    spool_remove_checkpoints(save->job->ledger->state_folder, save->record.id, 0, INT64_MAX);
+    spool_remove_checkpoints(save->job->ledger->state_folder, save->record.id, INT64_MAX);
 }
 
 static void after_cleanup(uv_work_t *cleanup, int status)
@@ -238,6 +238,7 @@ void job_change(struct job *job, enum job_state state, const char *reason)
     if (record->state == JOB_QUEUED)
         TAILQ_REMOVE(&job->ledger->line, job, in_line);
     record->state = state;
+    job->stop = STOP_NONE;
     if (state == JOB_QUEUED)
         join_line(job);
     if (state == JOB_QUEUED || state == JOB_RUNNING)
@@ -246,7 +247,11 @@ void job_change(struct job *job, enum job_state state, const char *reason)
     free(record->reason);
     record->reason = text_copy(reason);
     record->finished_at = has_ended(state) ? clock_date() : 0;
-    if (state == JOB_FAILED)
+    if (state == JOB_FAILED) {
         log_line("job %" PRId64 " failed: %s", record->id, reason);
+        job_log(job, "failed: %s", reason);
+    } else if (state == JOB_PAUSED || state == JOB_CANCELLED) {
+        job_log(job, "%s", job_state_names[state]);
+    }
     job_save(job);
 }

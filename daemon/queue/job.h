@@ -23,7 +23,6 @@ struct job_waiter {
 struct job {
     struct job_record record;
     enum job_state shown_state; /* clients see a job stop only once that is durable */
-    const struct job_kind *kind;
     struct room need;
     unsigned holders; /* requests that keep it in memory */
     bool removed;
@@ -72,7 +71,7 @@ void job_release(struct job *job);
 void job_log(struct job *job, const char *format, ...) PRINTF_LIKE(2);
 void job_save(struct job *job);
 
-/* Moves the job to another state and saves it. */
+/* Moves the job to another state and saves it. A failure, pause or cancellation is logged here. */
 void job_change(struct job *job, enum job_state state, const char *reason);
 
 void job_watch(struct job *job, struct job_waiter *waiter);

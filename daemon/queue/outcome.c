@@ -15,7 +15,6 @@
 
 void outcome_begin(struct job *job)
 {
-    job->stop = STOP_NONE;
     job->earlier_seconds = job->record.compute_seconds;
     job->postponed_until = job->eta_seconds = job->first_report.progress = 0;
 }
@@ -86,8 +85,6 @@ void outcome_news(struct job *job, const json_t *message)
 
 static void fail(struct job *job, char *reason)
 {
-    job->stop = STOP_NONE;
-    job_log(job, "failed: %s", reason);
     job_change(job, JOB_FAILED, reason);
     free(reason);
 }
@@ -96,14 +93,11 @@ static void fail(struct job *job, char *reason)
 static void set_down(struct job *job, const char *reason)
 {
     enum stop_cause cause = job->stop;
-    job->stop = STOP_NONE;
     if (cause == STOP_TIME_LIMIT) {
         fail(job, text_format("it reached its time limit of %s",
                               format_duration(job->record.time_limit).text));
     } else if (cause == STOP_PAUSE || cause == STOP_CANCEL) {
-        enum job_state state = cause == STOP_PAUSE ? JOB_PAUSED : JOB_CANCELLED;
-        job_log(job, "%s", job_state_names[state]);
-        job_change(job, state, NULL);
+        job_change(job, cause == STOP_PAUSE ? JOB_PAUSED : JOB_CANCELLED, NULL);
     } else {
         job_log(job, "queued again: %s", reason);
         job_change(job, JOB_QUEUED, reason);
@@ -121,7 +115,6 @@ static void crash(struct job *job, const char *reason)
 static void finish(struct job *job, const json_t *message)
 {
     struct job_record *record = &job->record;
-    job->stop = STOP_NONE;
     record->progress = 1;
     record->verified = field_flag(message, "verified");
     record->result_size = field_integer(message, "size");

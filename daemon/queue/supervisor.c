@@ -50,9 +50,7 @@ static void on_worker_gone(struct supervisor *supervisor, const char *how)
     supervisor->process = NULL;
     supervisor->state = WORKER_DOWN;
     supervisor->events->lost(supervisor, how);
-    if (supervisor->stopping)
-        set_trouble(supervisor, NULL);
-    else if (!supervisor->trouble)
+    if (!supervisor->stopping && !supervisor->trouble)
         supervisor_start(supervisor);
 }
 

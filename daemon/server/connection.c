@@ -18,7 +18,7 @@ struct connection {
     LIST_ENTRY(connection) link;
     struct request *alone; /* waiting for its turn, or having it */
     bool alone_has_begun;
-    bool no_more_requests, channel_closed;
+    bool channel_closed;
     uv_idle_t review; /* decisions wait for the loop, so that no method is re-entered */
 };
 
@@ -69,7 +69,7 @@ static void on_review(uv_idle_t *review)
     if (connection->channel_closed && caller->request_count == 0) {
         LIST_REMOVE(connection, link);
         uv_close((uv_handle_t *)review, on_review_closed);
-    } else if (connection->no_more_requests && caller->request_count == 0 &&
+    } else if (caller->channel.at_end && caller->request_count == 0 &&
                caller->channel.writes == 0) {
         hang_up(connection);
     } else {
@@ -124,7 +124,6 @@ static bool still_listens(struct channel *channel)
 static void on_ended(struct channel *channel, enum channel_end why)
 {
     struct connection *connection = connection_of(channel);
-    connection->no_more_requests = true;
     if (why == CHANNEL_LINE_TOO_LONG) {
         struct request *request = request_create(&connection->caller);
         request->id = json_null();

@@ -108,12 +108,10 @@ static void stop(struct request *request, struct job *job, enum stop_cause cause
         refuse(request, job, job_state_names[target]);
         return;
     }
-    if (state == JOB_RUNNING) {
+    if (state == JOB_RUNNING)
         queue_stop_job(request->queue, job, cause);
-    } else if (state != target) {
-        job_log(job, "%s", job_state_names[target]);
+    else if (state != target)
         job_change(job, target, NULL);
-    }
     answer_when_settled(request, job);
 }
 

@@ -52,7 +52,7 @@ static void remove_files(uv_work_t *work)
 {
     const struct job *job = CONTAINER_OF(work, struct removal, work)->job;
     spool_remove_result(job->ledger->state_folder, job->record.id);
-    spool_remove_checkpoints(job->ledger->state_folder, job->record.id, 0, INT64_MAX);
+    spool_remove_checkpoints(job->ledger->state_folder, job->record.id, INT64_MAX);
 }
 
 /* A save that is still owed would bring the record back, so it goes first. */

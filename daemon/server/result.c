@@ -86,7 +86,6 @@ static void give_up(struct transfer *transfer)
     struct request *request = transfer->request;
     struct job *job = transfer->job;
     if (transfer->damaged && job->record.state == JOB_DONE && !job->removed) {
-        job_log(job, "failed: %s", reason);
         job_change(job, JOB_FAILED, reason);
         job->shown_state = JOB_FAILED;
     }

@@ -112,8 +112,11 @@ static void find_job(struct request *request)
     if (!require(request->params, "id", &error) ||
         !take_integer(request->params, "id", &id, &error)) {
         request_fail(request, &error);
-    } else if (ledger_find(ledger, id)) {
-        call_on_job(request, id, ledger_find(ledger, id));
+        return;
+    }
+    struct job *job = ledger_find(ledger, id);
+    if (job) {
+        call_on_job(request, id, job);
     } else {
         struct lookup *lookup = NEW(struct lookup);
         *lookup = (struct lookup){{run_lookup, after_lookup}, request, id};

@@ -38,11 +38,12 @@ static bool check_fit(const struct queue *queue, const struct job_kind *kind, co
 {
     struct room capacities[MAX_DEVICES], need = kind->need(params);
     size_t count = 0;
-    if (wanted && !queue_station(queue, wanted))
+    const struct station *only = wanted ? queue_station(queue, wanted) : NULL;
+    if (wanted && !only)
         return FAIL(error, ERROR_REFUSED, "there is no device '%s'", wanted);
     for (size_t i = 0; i < queue->station_count; i++) {
         const struct station *station = &queue->stations[i];
-        if (wanted && station != queue_station(queue, wanted))
+        if (only && station != only)
             continue;
         if (fits(need, station->capacity))
             return true;

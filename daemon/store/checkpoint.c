@@ -71,11 +71,6 @@ void checkpoint_writer_close(struct checkpoint_writer *writer)
     spool_file_close(&writer->file);
 }
 
-static int64_t pragma(struct database *database, const char *sql)
-{
-    return database_integer(database, database_query(database, sql, ""));
-}
-
 bool checkpoint_open(struct checkpoint_reader *reader, const char *path, struct error *error)
 {
     struct database *database = &reader->database;
@@ -85,8 +80,9 @@ bool checkpoint_open(struct checkpoint_reader *reader, const char *path, struct 
         return FAIL(error, ERROR_FAILED, "cannot read it: %s", strerror(errno));
 
     database_open(database, path, SQLITE_OPEN_READONLY);
-    int64_t version = pragma(database, "PRAGMA user_version");
-    int64_t size = pragma(database, "PRAGMA page_count") * pragma(database, "PRAGMA page_size");
+    int64_t version = database_integer(database, "PRAGMA user_version");
+    int64_t size = database_integer(database, "PRAGMA page_count") *
+                   database_integer(database, "PRAGMA page_size");
     if (!database_take_error(database, "read it", error))
         return false;
     /* SQLite reads the missing end of a file as zeros. */

@@ -1,7 +1,6 @@
 #include "daemon/store/database.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,20 +9,18 @@
 bool database_check(struct database *database, int status)
 {
     bool failed = status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE;
-    if (failed && database->status == SQLITE_OK) {
+    if (failed && database->status == SQLITE_OK)
         database->status = status;
-        snprintf(database->cause, sizeof database->cause, "%s",
-                 status == SQLITE_FULL ? "the disk is full" : sqlite3_errstr(status));
-    }
     return database->status == SQLITE_OK;
 }
 
 bool database_take_error(struct database *database, const char *action, struct error *error)
 {
-    if (database->status == SQLITE_OK)
-        return true;
+    int status = database->status;
     database->status = SQLITE_OK;
-    return FAIL(error, ERROR_FAILED, "cannot %s: %s", action, database->cause);
+    return status == SQLITE_OK ||
+           FAIL(error, ERROR_FAILED, "cannot %s: %s", action,
+                status == SQLITE_FULL ? "the disk is full" : sqlite3_errstr(status));
 }
 
 void database_open(struct database *database, const char *path, int flags)
@@ -88,17 +85,19 @@ bool database_next(struct database *database, sqlite3_stmt *statement)
     return status == SQLITE_ROW;
 }
 
-int64_t database_integer(struct database *database, sqlite3_stmt *statement)
+void database_run(struct database *database, sqlite3_stmt *statement)
 {
+    while (database_next(database, statement))
+        ;
+}
+
+int64_t database_integer(struct database *database, const char *sql)
+{
+    sqlite3_stmt *statement = database_query(database, sql, "");
     int64_t value = 0;
     while (database_next(database, statement))
         value = sqlite3_column_int64(statement, 0);
     return value;
-}
-
-void database_run(struct database *database, sqlite3_stmt *statement)
-{
-    database_integer(database, statement);
 }
 
 const char *column_text(sqlite3_stmt *statement, int column)
@@ -116,8 +115,7 @@ int64_t schema_version(const struct embedded_file *migrations)
 
 void database_migrate(struct database *database, const struct embedded_file *migrations)
 {
-    int64_t version =
-        database_integer(database, database_query(database, "PRAGMA user_version", ""));
+    int64_t version = database_integer(database, "PRAGMA user_version");
     if (version < 0 || version >= schema_version(migrations))
         return;
     database_script(database, "BEGIN");

@@ -14,7 +14,6 @@
 struct database {
     sqlite3 *handle;
     int status;
-    char cause[256];
 };
 
 /* Always needs a database_close. */
@@ -40,8 +39,8 @@ bool database_next(struct database *database, sqlite3_stmt *statement);
 /* Runs a statement to its end. */
 void database_run(struct database *database, sqlite3_stmt *statement);
 
-/* The first column of the last row, or 0. */
-int64_t database_integer(struct database *database, sqlite3_stmt *statement);
+/* The one value that a statement without parameters gives, or 0. */
+int64_t database_integer(struct database *database, const char *sql);
 
 const char *column_text(sqlite3_stmt *statement, int column);
 

@@ -146,10 +146,10 @@ int64_t spool_newest_checkpoint(const char *state_folder, int64_t job, int64_t b
     return newest;
 }
 
-void spool_remove_checkpoints(const char *state_folder, int64_t job, int64_t first, int64_t end)
+void spool_remove_checkpoints(const char *state_folder, int64_t job, int64_t before)
 {
     for (struct listing at = list_folder(state_folder, SPOOL_CHECKPOINTS); next_file(&at);)
-        if (at.job == job && (at.is_part || (at.step >= first && at.step < end)))
+        if (at.job == job && (at.is_part || at.step < before))
             remove_file(&at);
 }
 

@@ -37,8 +37,8 @@ void spool_file_close(struct spool_file *file);
 /* The step of the job's newest checkpoint before step `before`, or 0. */
 int64_t spool_newest_checkpoint(const char *state_folder, int64_t job, int64_t before);
 
-/* Removes those of steps [first, end). Like the next, it takes half-written files too. */
-void spool_remove_checkpoints(const char *state_folder, int64_t job, int64_t first, int64_t end);
+/* Removes those before step `before`. Like the next, it takes half-written files too. */
+void spool_remove_checkpoints(const char *state_folder, int64_t job, int64_t before);
 void spool_remove_result(const char *state_folder, int64_t job);
 
 /* Removes half-written files, and those of jobs that have no use for them. */

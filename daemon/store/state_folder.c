@@ -76,8 +76,7 @@ static bool open_database(struct database *database, const char *database_path, 
     /* Exclusive locking needs no shared memory file, which a full disk or NFS could not give. */
     database_script(database, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL;"
                               "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY");
-    int64_t version =
-        database_integer(database, database_query(database, "PRAGMA user_version", ""));
+    int64_t version = database_integer(database, "PRAGMA user_version");
     if (!check_version(version, path, error)) {
         sqlite3_db_config(database->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
         return false;

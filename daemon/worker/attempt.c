@@ -95,10 +95,9 @@ static void on_pulse(uv_timer_t *pulse)
         report_progress(&attempt->assignment);
 }
 
-static void remove_checkpoints(const struct attempt *attempt, int64_t first, int64_t end)
+static void remove_checkpoints(const struct attempt *attempt, int64_t before)
 {
-    spool_remove_checkpoints(workshop_of(attempt)->state_folder, attempt->assignment.job, first,
-                             end);
+    spool_remove_checkpoints(workshop_of(attempt)->state_folder, attempt->assignment.job, before);
 }
 
 static void on_pulse_closed(uv_handle_t *pulse)
@@ -139,7 +138,7 @@ static void end_with(struct attempt *attempt, const char *outcome, const char *m
 /* The error may be in any checkpoint, so the next attempt must not find one. */
 static void end_wrong(struct attempt *attempt, const char *objection)
 {
-    remove_checkpoints(attempt, 0, INT64_MAX);
+    remove_checkpoints(attempt, INT64_MAX);
     end_with(attempt, "wrong", objection);
 }
 
@@ -178,7 +177,7 @@ static void run_checkpoint(uv_work_t *work)
 {
     struct attempt *attempt = work->data;
     double start = clock_seconds();
-    remove_checkpoints(attempt, 0, attempt->durable_step);
+    remove_checkpoints(attempt, attempt->durable_step);
     attempt->checkpoint_written =
         snapshot_write(&attempt->snapshot, &attempt->assignment, &attempt->checkpoint_error);
     attempt->checkpoint_cost = clock_seconds() - start;

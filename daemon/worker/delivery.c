@@ -49,7 +49,7 @@ static void make_room(const struct assignment *assignment, uint64_t size)
             disk.f_bavail * disk.f_frsize >= size)
             return;
         int64_t newest = spool_newest_checkpoint(folder, assignment->job, INT64_MAX);
-        spool_remove_checkpoints(folder, assignment->job, 0, newest + turn);
+        spool_remove_checkpoints(folder, assignment->job, newest + turn);
     }
 }
 
