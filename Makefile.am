@@ -1,5 +1,5 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 \
-    $(JANSSON_CFLAGS) $(SYSTEM_CFLAGS) $(COMPUTE_CFLAGS) $(TEST_CFLAGS)
+    $(JANSSON_CFLAGS) $(SYSTEM_CFLAGS) $(COMPUTE_CFLAGS) $(FORMAT_CFLAGS) $(TEST_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread $(SANITIZERS) $(WERROR) -Wall -Wextra -Wconversion -Wshadow \
     -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wvla -Wundef \
     -Wno-missing-field-initializers
@@ -14,11 +14,23 @@ dist_doc_DATA = README.md CHANGELOG.md \
     docs/testing.md
 
 libcommon_a_SOURCES = \
-    common/clock.c common/clock.h common/embedded.h common/error.c common/error.h common/files.c \
-    common/files.h common/json.h common/memory.c common/memory.h common/text.c common/text.h \
-    common/units.c common/units.h common/unix_socket.c common/unix_socket.h
+    common/array.c common/array.h common/clock.c common/clock.h common/embedded.h common/error.c \
+    common/error.h common/files.c common/files.h common/json.h common/memory.c common/memory.h \
+    common/parallel.c common/parallel.h common/text.c common/text.h common/units.c common/units.h \
+    common/unix_socket.c common/unix_socket.h
 
 libcompute_a_SOURCES = \
+    daemon/compute/arrays/blocks.c daemon/compute/arrays/blocks.h \
+    daemon/compute/arrays/convolution.c daemon/compute/arrays/convolution.h \
+    daemon/compute/arrays/direct.c daemon/compute/arrays/direct.h daemon/compute/arrays/engine.c \
+    daemon/compute/arrays/engine.h daemon/compute/arrays/exact.c daemon/compute/arrays/exact.h \
+    daemon/compute/arrays/fft.c daemon/compute/arrays/fft.h daemon/compute/arrays/fft_plan.c \
+    daemon/compute/arrays/fft_plan.h daemon/compute/arrays/floating.c \
+    daemon/compute/arrays/floating.h daemon/compute/arrays/geometry.c \
+    daemon/compute/arrays/geometry.h daemon/compute/arrays/overlap_save.c \
+    daemon/compute/arrays/overlap_save.h daemon/compute/arrays/survey.c \
+    daemon/compute/arrays/survey.h daemon/compute/arrays/transform.c \
+    daemon/compute/arrays/transform.h daemon/compute/arrays/view.c daemon/compute/arrays/view.h \
     daemon/compute/bellard.c daemon/compute/bellard.h daemon/compute/bignum.c \
     daemon/compute/bignum.h daemon/compute/digits.c daemon/compute/digits.h \
     daemon/compute/fingerprint.c daemon/compute/fingerprint.h daemon/compute/fixed.c \
@@ -27,33 +39,37 @@ libcompute_a_SOURCES = \
     daemon/compute/pi.c daemon/compute/pi.h daemon/compute/pi_check.c daemon/compute/pi_check.h \
     daemon/compute/radix.c daemon/compute/radix.h daemon/compute/roots.c daemon/compute/roots.h \
     daemon/compute/shape.c daemon/compute/shape.h daemon/compute/total.c daemon/compute/total.h \
-    daemon/device/device.c daemon/device/device.h daemon/device/discovery.c \
-    daemon/device/discovery.h daemon/device/download.c daemon/device/download.h \
+    daemon/device/conveyor.c daemon/device/conveyor.h daemon/device/device.c \
+    daemon/device/device.h daemon/device/discovery.c daemon/device/discovery.h \
     daemon/device/program.c daemon/device/program.h daemon/device/program_cache.c \
-    daemon/device/program_cache.h
+    daemon/device/program_cache.h daemon/device/script.c daemon/device/script.h
 nodist_libcompute_a_SOURCES = embedded.c
-COMPUTE = libcompute.a libcommon.a $(COMPUTE_LIBS) -lm
+COMPUTE = libcompute.a libcommon.a $(COMPUTE_LIBS) $(JANSSON_LIBS) -lm
 
 libdaemon_a_SOURCES = \
     daemon/base/channel.c daemon/base/channel.h daemon/base/log.c daemon/base/log.h \
-    daemon/base/params.c daemon/base/params.h daemon/jobs/kind.c daemon/jobs/kind.h \
-    daemon/jobs/pi.c daemon/queue/device_flags.c daemon/queue/device_flags.h daemon/queue/job.c \
-    daemon/queue/job.h daemon/queue/outcome.c daemon/queue/outcome.h daemon/queue/policy.c \
-    daemon/queue/policy.h daemon/queue/queue.c daemon/queue/queue.h daemon/queue/roster.c \
+    daemon/base/params.c daemon/base/params.h daemon/jobs/array_job.c daemon/jobs/array_job.h \
+    daemon/jobs/convolution.c daemon/jobs/kind.c daemon/jobs/kind.h daemon/jobs/pi.c \
+    daemon/jobs/transform.c daemon/queue/device_flags.c daemon/queue/device_flags.h \
+    daemon/queue/job.c daemon/queue/job.h daemon/queue/outcome.c daemon/queue/outcome.h \
+    daemon/queue/policy.c daemon/queue/policy.h daemon/queue/prerequisites.c \
+    daemon/queue/prerequisites.h daemon/queue/queue.c daemon/queue/queue.h daemon/queue/roster.c \
     daemon/queue/roster.h daemon/queue/supervisor.c daemon/queue/supervisor.h \
-    daemon/server/administer.c daemon/server/connection.c daemon/server/connection.h \
-    daemon/server/control.c daemon/server/inspect.c daemon/server/job_object.c \
-    daemon/server/job_object.h daemon/server/methods.h daemon/server/remove.c \
-    daemon/server/request.c daemon/server/request.h daemon/server/result.c daemon/server/rpc.c \
-    daemon/server/rpc.h daemon/server/server.c daemon/server/server.h daemon/server/submit.c \
-    daemon/store/checkpoint.c daemon/store/checkpoint.h daemon/store/database.c \
-    daemon/store/database.h daemon/store/records.c daemon/store/records.h daemon/store/spool.c \
-    daemon/store/spool.h daemon/store/state_folder.c daemon/store/state_folder.h \
-    daemon/store/store.c daemon/store/store.h daemon/worker/attempt.c daemon/worker/attempt.h \
-    daemon/worker/delivery.c daemon/worker/delivery.h daemon/worker/messages.h \
-    daemon/worker/snapshot.c daemon/worker/snapshot.h daemon/worker/worker.c \
-    daemon/worker/worker.h daemon/worker/workshop.h
-DAEMON = libdaemon.a $(COMPUTE) $(SYSTEM_LIBS) $(JANSSON_LIBS)
+    daemon/server/administer.c daemon/server/admission.c daemon/server/admission.h \
+    daemon/server/connection.c daemon/server/connection.h daemon/server/control.c \
+    daemon/server/inputs.c daemon/server/inputs.h daemon/server/inspect.c \
+    daemon/server/job_object.c daemon/server/job_object.h daemon/server/methods.h \
+    daemon/server/remove.c daemon/server/request.c daemon/server/request.h daemon/server/result.c \
+    daemon/server/rpc.c daemon/server/rpc.h daemon/server/server.c daemon/server/server.h \
+    daemon/server/submit.c daemon/server/upload.c daemon/server/upload.h daemon/store/checkpoint.c \
+    daemon/store/checkpoint.h daemon/store/database.c daemon/store/database.h \
+    daemon/store/records.c daemon/store/records.h daemon/store/spool.c daemon/store/spool.h \
+    daemon/store/state_folder.c daemon/store/state_folder.h daemon/store/store.c \
+    daemon/store/store.h daemon/worker/attempt.c daemon/worker/attempt.h daemon/worker/delivery.c \
+    daemon/worker/delivery.h daemon/worker/intake.c daemon/worker/intake.h \
+    daemon/worker/messages.h daemon/worker/snapshot.c daemon/worker/snapshot.h \
+    daemon/worker/worker.c daemon/worker/worker.h daemon/worker/workshop.h
+DAEMON = libdaemon.a $(COMPUTE) $(SYSTEM_LIBS)
 
 daemon_gpud_SOURCES = daemon/main.c daemon/options.c daemon/options.h
 daemon_gpud_LDADD = $(DAEMON)
@@ -63,20 +79,35 @@ client_gpuctl_SOURCES = \
     client/commands/devices.c client/commands/list.c client/commands/log.c \
     client/commands/result.c client/commands/run.c client/commands/shutdown.c \
     client/commands/status.c client/commands/submit.c client/commands/wait.c client/console.c \
-    client/console.h client/fetch.c client/fetch.h client/follow.c client/follow.h \
+    client/console.h client/download.c client/download.h client/fetch.c client/fetch.h \
+    client/follow.c client/follow.h client/formats/audio.c client/formats/formats.c \
+    client/formats/formats.h client/formats/gnuplot.c client/formats/gnuplot.h \
+    client/formats/input.c client/formats/input.h client/formats/npy.c client/formats/picture.c \
+    client/formats/plot.c client/formats/plot.h client/formats/png_reader.c client/formats/raw.c \
+    client/formats/result.c client/formats/result.h client/formats/shade.c client/formats/shade.h \
+    client/formats/table/cell.c client/formats/table/cell.h client/formats/table/layout.c \
+    client/formats/table/layout.h client/formats/table/part.c client/formats/table/part.h \
+    client/formats/table/reader.c client/formats/table/rows.c client/formats/table/rows.h \
+    client/formats/table/sample.c client/formats/table/sample.h client/formats/table/writer.c \
     client/interrupt.c client/interrupt.h client/invocation.c client/invocation.h \
-    client/job_text.c client/job_text.h client/link.c client/link.h client/main.c client/output.c \
-    client/output.h client/private_daemon.c client/private_daemon.h
-client_gpuctl_LDADD = libcommon.a $(JANSSON_LIBS) -lm
+    client/job_order.c client/job_order.h client/job_text.c client/job_text.h client/link.c \
+    client/link.h client/main.c client/output.c client/output.h client/payload.c client/payload.h \
+    client/private_daemon.c client/private_daemon.h
+client_gpuctl_LDADD = libcommon.a $(JANSSON_LIBS) $(FORMAT_LIBS) -lm
 
-bench_kernel_times_LDADD = $(COMPUTE)
-bench_kernel_times_LDFLAGS = -Wl,--wrap=clCreateCommandQueue,--wrap=clEnqueueNDRangeKernel
+bench_kernel_times_LDADD = $(DAEMON)
+bench_kernel_times_LDFLAGS = \
+    -Wl,--wrap=clCreateCommandQueue,--wrap=clEnqueueNDRangeKernel,--wrap=shape_for
 
 KERNELS = \
-    kernels/arguments.h kernels/bellard.cl kernels/butterfly.cl kernels/columns.cl \
-    kernels/combine.cl kernels/fingerprint.cl kernels/join.cl kernels/lanes.cl kernels/limbs.cl \
-    kernels/rows.cl kernels/split.cl kernels/text.cl kernels/total.cl
-QUEUE_SCHEMA = sql/queue/0001_jobs.sql
+    kernels/arguments.h kernels/array_arguments.h kernels/band.cl kernels/bellard.cl \
+    kernels/butterfly.cl kernels/chirp.cl kernels/columns.cl kernels/combine.cl kernels/complex.cl \
+    kernels/dft.cl kernels/direct.cl kernels/dtype.h kernels/elements.cl kernels/fft.cl \
+    kernels/fingerprint.cl kernels/fold.cl kernels/gather.cl kernels/integers.cl kernels/join.cl \
+    kernels/lanes.cl kernels/limbs.cl kernels/overlap.cl kernels/reach.cl kernels/residues.cl \
+    kernels/rows.cl kernels/split.cl kernels/survey.cl kernels/text.cl kernels/tiling.cl \
+    kernels/total.cl
+QUEUE_SCHEMA = sql/queue/0001_jobs.sql sql/queue/0002_arrays.sql
 CHECKPOINT_SCHEMA = sql/checkpoint/0001_chunks.sql
 
 embedded.c: scripts/embed $(KERNELS) $(QUEUE_SCHEMA) $(CHECKPOINT_SCHEMA) Makefile
@@ -94,6 +125,7 @@ systemd/user/gpud.service: systemd/user/gpud.service.in Makefile
 CLEANFILES = embedded.c $(userunit_DATA)
 EXTRA_DIST = $(KERNELS) $(QUEUE_SCHEMA) $(CHECKPOINT_SCHEMA) systemd/user/gpud.service.in \
     scripts/embed scripts/install-packages scripts/lint scripts/setup scripts/start scripts/test \
-    bench/pi.py bench/recovery.py bench/rig.py .clang-format .clang-tidy pyproject.toml
+    bench/array_files.py bench/array_kernels.py bench/pi.py bench/recovery.py bench/rig.py \
+    .clang-format .clang-tidy pyproject.toml
 
 include tests/tests.am

@@ -11,6 +11,9 @@ AC_PROG_RANLIB
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([SYSTEM], [libuv >= 1.40 sqlite3 >= 3.37 libxxhash >= 0.8])
 PKG_CHECK_MODULES([COMPUTE], [OpenCL gmp libxxhash >= 0.8])
+PKG_CHECK_MODULES([FORMAT], [sndfile libpng >= 1.6])
+AC_CHECK_LIB([csv], [csv_parse], [FORMAT_LIBS="$FORMAT_LIBS -lcsv"],
+    [AC_MSG_ERROR([libcsv is missing])])
 PKG_CHECK_MODULES([TEST], [cmocka mpfr], [],
     [AC_MSG_WARN([make check needs cmocka and MPFR])])
 

@@ -1,21 +1,30 @@
-/* Computes pi without the daemon, and prints where the device's time went.
+/* Runs jobs without the daemon, and prints where the device's time went.
  *
- *   kernel_times [FIELD=VALUE]... DIGITS...
+ *   kernel_times [FIELD=VALUE]... JOB...
  *
- * A FIELD is one of struct shape's, for tuning. It uses the first GPU, or else the first device.
- * The linker sends two OpenCL calls through here, so the daemon's code has no profiling in it. */
+ * A JOB is a number of digits of pi, or the parameters of a submit, whose inputs are filled with
+ * noise. A FIELD is one of struct shape's, for tuning. It uses the first GPU, or else the first
+ * device. The linker sends three calls through here, so the daemon's code has no profiling in it.
+ */
 #include <err.h>
-#include <stdio.h>
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "common/clock.h"
 #include "common/files.h"
 #include "common/memory.h"
-#include "daemon/compute/pi.h"
+#include "daemon/compute/shape.h"
+#include "daemon/jobs/kind.h"
 
 #define MAX_LAUNCHES 100000
-#define RUNS 3
+#define FEWEST_RUNS 3
+#define SECONDS_OF_RUNS 0.1
+
+struct trial {
+    const struct job_kind *kind;
+    json_t *params;
+    struct array inputs[MAX_INPUTS];
+};
 
 static struct launch {
     cl_event event;
@@ -23,10 +32,18 @@ static struct launch {
 } launches[MAX_LAUNCHES];
 static size_t launch_count;
 static bool recording;
+static struct shape shape;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
 __typeof__(clCreateCommandQueue) __real_clCreateCommandQueue, __wrap_clCreateCommandQueue;
 __typeof__(clEnqueueNDRangeKernel) __real_clEnqueueNDRangeKernel, __wrap_clEnqueueNDRangeKernel;
+__typeof__(shape_for) __real_shape_for, __wrap_shape_for;
+
+struct shape __wrap_shape_for(const struct device_info *device)
+{
+    (void)device;
+    return shape;
+}
 
 cl_command_queue __wrap_clCreateCommandQueue(cl_context context, cl_device_id device,
                                              cl_command_queue_properties properties, cl_int *status)
@@ -60,6 +77,7 @@ static double take_milliseconds(cl_event event)
 
 static void print_profile(void)
 {
+    double all = 0;
     for (size_t first = 0; first < launch_count; first++) {
         cl_kernel kernel = launches[first].kernel;
         if (!kernel)
@@ -77,41 +95,108 @@ static void print_profile(void)
         }
         char name[64] = "";
         clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
-        printf("  %-16s %5u launches %9.2f ms, longest %8.3f\n", name, count, total, longest);
+        printf("  %-20s %5u launches %9.4f ms, longest %8.4f\n", name, count, total, longest);
+        all += total;
     }
+    printf("  %-20s %5zu launches %9.4f ms\n", "all", launch_count, all);
     launch_count = 0;
 }
 
-static double compute(struct device *device, const struct shape *shape, uint64_t digits)
+static struct trial read_trial(const char *word)
 {
-    double start = clock_seconds();
-    struct pi *pi = pi_create(device, shape, (struct pi_request){digits, false, PI_GUARD_DIGITS});
+    json_t *request = word[0] == '{' ? json_loads(word, 0, NULL)
+                                     : json_pack("{ss ss}", "kind", "pi", "digits", word);
+    json_t *inputs = json_object_get(request, "inputs");
+    struct trial trial = {field_text(request, "kind") ? job_kind_named(field_text(request, "kind"))
+                                                      : NULL};
     struct error error;
-    while (pi->phase < PI_RIGHT) {
-        pi_step(pi);
+    if (!trial.kind)
+        errx(EXIT_FAILURE, "%s: no such job", word);
+    for (size_t i = 0; i < trial.kind->input_count; i++)
+        if (!array_from_json(json_array_get(inputs, i), &trial.inputs[i], &error))
+            errx(EXIT_FAILURE, "%s", error.message);
+    trial.params = trial.kind->check(trial.kind, request, trial.inputs, &error);
+    if (!trial.params)
+        errx(EXIT_FAILURE, "%s", error.message);
+    json_object_set(trial.params, "inputs", inputs);
+    json_decref(request);
+    return trial;
+}
+
+/* Integers get a byte's worth. */
+static cl_mem noise_for(struct device *device, const struct array *array)
+{
+    size_t size = array_bytes(array), step = dtype_size(array->dtype) >> is_complex(array->dtype);
+    char *bytes = allocate(size, 1);
+    for (char *next = bytes; next < bytes + size; next += step) {
+        double value = drand48() - 0.5;
+        if (is_double(array->dtype))
+            memcpy(next, &value, step);
+        else if (is_single(array->dtype))
+            memcpy(next, &(float){(float)value}, step);
+        else
+            *next = (char)(value * 256);
+    }
+    cl_mem buffer = device_allocate(device, size);
+    device_write(device, buffer, 0, bytes, size);
+    free(bytes);
+    return buffer;
+}
+
+static double run_once(struct device *device, const struct trial *trial, const cl_mem *inputs)
+{
+    const struct job_kind *kind = trial->kind;
+    struct step_report report = {STEP_MORE};
+    struct error error;
+    double start = clock_seconds();
+    void *job = kind->start(kind, device, trial->params);
+    for (size_t i = 0; i < kind->input_count; i++)
+        device_copy(device, kind->input(job, i).buffer, inputs[i], kind->input(job, i).size);
+    while (report.outcome == STEP_MORE) {
+        kind->step(job, &report);
         device_pace(device);
         if (!device_is_sound(device, &error))
             errx(EXIT_FAILURE, "%s", error.message);
     }
     double seconds = clock_seconds() - start;
-    if (pi->phase == PI_WRONG)
-        errx(EXIT_FAILURE, "%s", pi->objection);
-    pi_destroy(pi);
+    if (report.outcome != STEP_FINISHED)
+        errx(EXIT_FAILURE, "%s", report.objection);
+    kind->destroy(job);
     return seconds;
 }
 
-static void set_field(struct shape *shape, const char *assignment)
+/* Returns the best time. The profile, if one is wanted, is of one more run. */
+static double run_often(struct device *device, const struct trial *trial, bool profiled)
+{
+    cl_mem inputs[MAX_INPUTS] = {NULL};
+    for (size_t i = 0; i < trial->kind->input_count; i++)
+        inputs[i] = noise_for(device, &trial->inputs[i]);
+    double best = run_once(device, trial, inputs), end = clock_seconds() + SECONDS_OF_RUNS;
+    for (int run = 1; (!profiled && run < FEWEST_RUNS) || clock_seconds() < end; run++)
+        best = fmin(best, run_once(device, trial, inputs));
+    recording = profiled;
+    if (profiled)
+        run_once(device, trial, inputs);
+    recording = false;
+    for (size_t i = 0; i < MAX_INPUTS; i++)
+        device_release(inputs[i]);
+    return best;
+}
+
+static void set_field(const char *assignment)
 {
 #define FIELD(name)                                                                                \
     {                                                                                              \
-#name "=", &shape->name                                                                    \
+#name "=", &shape.name                                                                     \
     }
     const struct {
         const char *prefix;
         unsigned *value;
     } fields[] = {FIELD(flat_items),   FIELD(row_bits),         FIELD(row_items),
                   FIELD(column_items), FIELD(column_tile_bits), FIELD(column_max_levels),
-                  FIELD(join_items),   FIELD(join_columns),     FIELD(join_halo)};
+                  FIELD(join_items),   FIELD(join_columns),     FIELD(join_halo),
+                  FIELD(array_items),  FIELD(fft_items),        FIELD(fft_tile_bytes),
+                  FIELD(direct_items)};
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         size_t length = strlen(fields[i].prefix);
         if (strncmp(assignment, fields[i].prefix, length) == 0) {
@@ -143,25 +228,19 @@ static struct device *open_device(bool profiled)
 int main(int argc, char **argv)
 {
     struct device *plain = open_device(false), *profiled = open_device(true);
-    struct shape shape = shape_for(&plain->info);
+    shape = __real_shape_for(&plain->info);
     for (int i = 1; i < argc; i++) {
         if (strchr(argv[i], '=')) {
-            set_field(&shape, argv[i]);
+            set_field(argv[i]);
             printf("%s\n", argv[i]);
             continue;
         }
-        uint64_t digits = (uint64_t)strtod(argv[i], NULL);
-        double best = compute(plain, &shape, digits);
-        for (int run = 1; run < RUNS; run++) {
-            double seconds = compute(plain, &shape, digits);
-            best = seconds < best ? seconds : best;
-        }
-        printf("%s digits on %s: %.4f s\n", argv[i], plain->info.name, best);
-        recording = true;
-        compute(profiled, &shape, digits);
-        recording = false;
+        struct trial trial = read_trial(argv[i]);
+        printf("%s on %s: %.4f s\n", argv[i], plain->info.name, run_often(plain, &trial, false));
+        run_often(profiled, &trial, true);
         print_profile();
         fflush(stdout);
+        json_decref(trial.params);
     }
     device_close(plain);
     device_close(profiled);

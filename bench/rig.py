@@ -36,9 +36,10 @@ class Daemon:
         self.process.terminate()
         self.process.wait()
 
-    def call(self, method: str, **params: object) -> Any:
+    def call(self, method: str, payload: bytes | memoryview = b"", **params: object) -> Any:
         request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
         self.socket.sendall(json.dumps(request).encode() + b"\n")
+        self.socket.sendall(payload)
         reply = json.loads(self.stream.readline())
         if "error" in reply:
             raise SystemExit(reply["error"]["message"])

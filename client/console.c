@@ -6,10 +6,13 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "common/text.h"
+#include "common/units.h"
 
 #define MAX_COLUMNS 16
 #define BAR_WIDTH 30
+#define METER_SECONDS 0.1
 #define CLEAR_LINE "\r\033[K"
 
 static bool progress_is_showing;
@@ -142,4 +145,21 @@ void console_clear_progress(void)
         fputs(CLEAR_LINE, stderr);
     fflush(stderr);
     progress_is_showing = false;
+}
+
+struct meter meter_start(const char *action, uint64_t total)
+{
+    return (struct meter){action, 0, total, clock_seconds() + METER_SECONDS};
+}
+
+void meter_add(struct meter *meter, uint64_t bytes)
+{
+    meter->done += bytes;
+    if (!meter->action || clock_seconds() < meter->next_drawing || !console_shows_progress())
+        return;
+    meter->next_drawing = clock_seconds() + METER_SECONDS;
+    char *amount =
+        text_format("%s of %s", format_size(meter->done).text, format_size(meter->total).text);
+    console_progress(meter->action, (double)meter->done / (double)meter->total, amount);
+    free(amount);
 }

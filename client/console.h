@@ -33,4 +33,14 @@ bool console_shows_progress(void);
 void console_progress(const char *before, double fraction, const char *after);
 void console_clear_progress(void);
 
+/* The progress of a transfer, which shows only if that takes a while. */
+struct meter {
+    const char *action;
+    uint64_t done, total;
+    double next_drawing;
+};
+
+struct meter meter_start(const char *action, uint64_t total);
+void meter_add(struct meter *meter, uint64_t bytes);
+
 #endif

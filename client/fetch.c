@@ -1,68 +1,96 @@
 #include "client/fetch.h"
 
+#include <math.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
-#include "client/interrupt.h"
-#include "client/output.h"
+#include "client/download.h"
+#include "client/formats/formats.h"
+#include "common/files.h"
 #include "common/memory.h"
 
-#define CHUNK_BYTES ((uint64_t)256 << 10)
-
-struct fetch {
-    struct link *link;
-    struct output output;
-    uint64_t size, written;
-    char chunk[CHUNK_BYTES];
-};
-
-/* True too if the connection was lost on the way. What was written before is passed over. */
-static bool copy_stream(struct fetch *fetch, struct error *error)
+bool destination_init(struct destination *destination, const struct invocation *invocation,
+                      struct error *error)
 {
-    for (uint64_t received = 0; received < fetch->size;) {
-        bool is_new = received >= fetch->written;
-        size_t size = MIN(CHUNK_BYTES, (is_new ? fetch->size : fetch->written) - received);
-        if (interrupt_signal())
-            return FAIL(error, ERROR_FAILED, "interrupted");
-        if (link_read(fetch->link, fetch->chunk, size) < size)
-            return true;
-        if (is_new && !output_write(&fetch->output, fetch->chunk, size, error))
-            return false;
-        received += size;
-        fetch->written = MAX(fetch->written, received);
+    const char *rate = invocation->options[OPTION_RATE];
+    char *end = NULL;
+    *destination =
+        (struct destination){invocation->options[OPTION_OUTPUT], rate ? strtod(rate, &end) : 0};
+    return !rate || (!*end && destination->rate > 0 && isfinite(destination->rate)) ||
+           FAIL(error, ERROR_PARAMS, "--rate must be a number of samples a second, not '%s'", rate);
+}
+
+static bool describe_result(const json_t *job, double rate, struct result *result,
+                            struct error *error)
+{
+    const json_t *params = json_object_get(job, "params"), *axes = json_object_get(params, "axes");
+    bool is_real = field_is(job, "kind", "rfft");
+    *result = (struct result){.is_spectrum = is_real || field_is(job, "kind", "fft")};
+    if (!array_from_json(json_object_get(job, "array"), &result->array, error))
+        return false;
+    if (rate > 0)
+        result->array.rate = rate;
+    for (size_t i = 0; result->is_spectrum && i < json_array_size(axes); i++) {
+        if (item_integer(axes, i) != result->array.rank - 1)
+            continue;
+        result->frequencies = (uint64_t)item_integer(json_object_get(params, "n"), i);
+        result->is_half = is_real && i + 1 == json_array_size(axes);
+        result->is_centred = field_flag(params, "shift");
     }
     return true;
 }
 
-/* After a lost connection it asks again, and so learns whether the result was found damaged. */
-static bool copy_result(struct fetch *fetch, const json_t *job, struct error *error)
+static bool write_chunk(void *output, const void *bytes, size_t size, struct error *error)
 {
-    do {
-        json_t *header = link_call_on_job(fetch->link, "result", field_integer(job, "id"), error);
-        if (!header)
-            return false;
-        bool same = field_number(header, "finished_at") == field_number(job, "finished_at");
-        fetch->size = (uint64_t)field_integer(header, "size");
-        json_decref(header);
-        if (!same)
-            return FAIL(error, ERROR_FAILED, "the job was computed again meanwhile; ask once more");
-        if (!copy_stream(fetch, error))
-            return false;
-    } while (fetch->written < fetch->size);
+    return output_write(output, bytes, size, error);
+}
+
+static bool keep_chunk(void *context, const void *bytes, size_t size, struct error *error)
+{
+    (void)error;
+    char **next = context;
+    *next = mempcpy(*next, bytes, size);
     return true;
 }
 
-bool fetch_result(struct link *link, const json_t *job, const char *pattern, struct error *error)
+static bool write_bytes(struct link *link, const json_t *job, struct output *output,
+                        struct error *error)
 {
-    struct fetch *fetch = NEW(struct fetch);
-    char *path = pattern ? output_path(pattern, job) : NULL;
-    fetch->link = link;
-    bool fetched = output_open(&fetch->output, path, error) && copy_result(fetch, job, error) &&
-                   output_commit(&fetch->output, field_flag(job, "durable"), error);
-    if (!fetched)
-        link_disconnect(link); /* it may be in the middle of the bytes */
-    output_close(&fetch->output);
+    if (output->temporary)
+        hint_file_size(output->descriptor, (size_t)field_integer(job, "result_size"));
+    return download_result(link, job, output->temporary ? "fetching" : NULL, write_chunk, output,
+                           error);
+}
+
+static bool write_array(struct link *link, const json_t *job, const char *path, double rate,
+                        struct output *output, struct error *error)
+{
+    struct result result;
+    const struct output_format *format = output_format_for(path, error);
+    if (!format || !describe_result(job, rate, &result, error) ||
+        (format->suits && !format->suits(&result, error)))
+        return false;
+    if (format->is_header_only)
+        return format->write(&result, output, error) && write_bytes(link, job, output, error);
+
+    char *next = result.bytes = allocate((size_t)field_integer(job, "result_size"), 1);
+    bool written = download_result(link, job, "fetching", keep_chunk, &next, error) &&
+                   format->write(&result, output, error);
+    free(result.bytes);
+    return written;
+}
+
+bool fetch_result(struct link *link, const json_t *job, struct destination *destination,
+                  struct error *error)
+{
+    struct output output;
+    char *path = destination->pattern ? output_path(destination->pattern, job) : NULL;
+    bool is_array = json_is_object(json_object_get(job, "array"));
+    bool fetched = output_open(&output, path, error) &&
+                   (is_array ? write_array(link, job, path, destination->rate, &output, error)
+                             : write_bytes(link, job, &output, error)) &&
+                   output_commit(&output, field_flag(job, "durable"), error);
+    destination->is_spoilt = !fetched && !output.temporary && output.has_bytes;
+    output_close(&output);
     free(path);
-    free(fetch);
     return fetched;
 }

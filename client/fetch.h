@@ -1,10 +1,21 @@
-/* Brings a finished job's result from the daemon. */
+/* Brings a finished job's result from the daemon, and writes it. */
 #ifndef GPUD_CLIENT_FETCH_H
 #define GPUD_CLIENT_FETCH_H
 
+#include "client/invocation.h"
 #include "client/link.h"
 
-/* `pattern` is the value of -o, or NULL. A result that the daemon synced is synced here too. */
-bool fetch_result(struct link *link, const json_t *job, const char *pattern, struct error *error);
+struct destination {
+    const char *pattern; /* the value of -o, or NULL */
+    double rate;         /* of --rate, or 0 */
+    bool is_spoilt;      /* it is no plain file, and has been given part of a result */
+};
+
+bool destination_init(struct destination *destination, const struct invocation *invocation,
+                      struct error *error);
+
+/* A result that the daemon synced is synced here too. */
+bool fetch_result(struct link *link, const json_t *job, struct destination *destination,
+                  struct error *error);
 
 #endif

@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/memory.h"
 #include "common/units.h"
@@ -24,13 +25,22 @@ static const struct {
     [OPTION_JSON] = {"json", NULL, "print JSON"},
     [OPTION_ALL] = {"all", NULL, "include the jobs that have ended"},
     [OPTION_OUTPUT] = {"output", "FILE", "(or -o) write to FILE; {id} and {name} are filled in"},
+    [OPTION_RATE] = {"rate", "HZ", "the sample rate, for a WAV or the axis of a plot"},
     [OPTION_TIMEOUT] = {"timeout", "TIME", "give up after TIME, with status 4"},
     [OPTION_NAME] = {"name", "TEXT", "label the job"},
     [OPTION_PRIORITY] = {"priority", "N", "higher runs first (0)"},
     [OPTION_DEVICE] = {"device", "ID", "run on this device only"},
     [OPTION_TIME_LIMIT] = {"time-limit", "TIME", "fail after running this long: 90s, 10m, 2h, 1d"},
+    [OPTION_AFTER] = {"after", "ID,...", "start once these jobs are done"},
     [OPTION_KEY] = {"key", "TEXT", "submitting the same key again gives the same job"},
     [OPTION_HEX] = {"hex", NULL, "pi: hexadecimal digits"},
+    [OPTION_AXES] = {"axes", "A,...", "the axes, from 0 (transforms: the last; convolutions: all)"},
+    [OPTION_N] = {"n", "N,...", "transforms: cut or pad each axis to this length"},
+    [OPTION_NORM] = {"norm", "NORM", "transforms: backward (the default), ortho or forward"},
+    [OPTION_SHIFT] = {"shift", NULL, "transforms: the zero frequency is in the middle"},
+    [OPTION_MODE] = {"mode", "MODE", "convolutions: full (the default), same or valid"},
+    [OPTION_METHOD] = {"method", "METHOD", "convolutions: auto (the default), direct or fft"},
+    [OPTION_DECIMAL] = {"decimal", "MARK", "point or comma, for a table that leaves it in doubt"},
 };
 
 static void add_word(struct invocation *invocation, const char *word)
@@ -59,6 +69,15 @@ static bool take(struct invocation *invocation, int option, const char *word, st
     return true;
 }
 
+/* "-:2" is a column of standard input. */
+static int next_option(int argc, char **argv, const struct option *options)
+{
+    if (optind >= argc || strncmp(argv[optind], "-:", 2) != 0)
+        return getopt_long(argc, argv, SHORT_OPTIONS, options, NULL);
+    optind++;
+    return WORD;
+}
+
 bool invocation_parse(struct invocation *invocation, int argc, char **argv, struct error *error)
 {
     struct option options[OPTIONS + 1] = {{0}};
@@ -68,7 +87,7 @@ bool invocation_parse(struct invocation *invocation, int argc, char **argv, stru
                             FIRST_LONG_OPTION + i};
     *invocation = (struct invocation){.words = allocate((size_t)argc, sizeof(char *))};
 
-    for (int option; (option = getopt_long(argc, argv, SHORT_OPTIONS, options, NULL)) != -1;)
+    for (int option; (option = next_option(argc, argv, options)) != -1;)
         if (!take(invocation, option, argv[optind - 1], error))
             return false;
     while (optind < argc)
@@ -82,12 +101,12 @@ void invocation_clear(struct invocation *invocation)
     free(invocation->ids);
 }
 
-bool invocation_allow(const struct invocation *invocation, unsigned options, struct error *error)
+bool invocation_allow(const struct invocation *invocation, const char *taker, unsigned options,
+                      struct error *error)
 {
     for (int i = 0; i < OPTIONS; i++)
         if (invocation->options[i] && !(options & 1U << i))
-            return FAIL(error, ERROR_PARAMS, "%s does not take --%s", invocation->command,
-                        known[i].name);
+            return FAIL(error, ERROR_PARAMS, "%s does not take --%s", taker, known[i].name);
     return true;
 }
 

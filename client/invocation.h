@@ -15,23 +15,37 @@ enum option_name {
     OPTION_JSON,
     OPTION_ALL,
     OPTION_OUTPUT,
+    OPTION_RATE,
     OPTION_TIMEOUT,
     OPTION_NAME,
     OPTION_PRIORITY,
     OPTION_DEVICE,
     OPTION_TIME_LIMIT,
+    OPTION_AFTER,
     OPTION_KEY,
     OPTION_HEX,
+    OPTION_AXES,
+    OPTION_N,
+    OPTION_NORM,
+    OPTION_SHIFT,
+    OPTION_MODE,
+    OPTION_METHOD,
+    OPTION_DECIMAL,
     OPTIONS,
 };
 
 #define WITH(name) (1U << OPTION_##name)
 #define COMMON_OPTIONS (WITH(SOCKET) | WITH(PRIVATE) | WITH(HELP) | WITH(VERSION))
-#define JOB_OPTIONS (WITH(NAME) | WITH(PRIORITY) | WITH(DEVICE) | WITH(TIME_LIMIT) | WITH(HEX))
+#define OUTPUT_OPTIONS (WITH(OUTPUT) | WITH(RATE))
+#define TRANSFORM_OPTIONS (WITH(AXES) | WITH(N) | WITH(NORM) | WITH(SHIFT) | WITH(DECIMAL))
+#define CONVOLUTION_OPTIONS (WITH(AXES) | WITH(MODE) | WITH(METHOD) | WITH(DECIMAL))
+#define KIND_OPTIONS (WITH(HEX) | TRANSFORM_OPTIONS | CONVOLUTION_OPTIONS)
+#define JOB_OPTIONS                                                                                \
+    (WITH(NAME) | WITH(PRIORITY) | WITH(DEVICE) | WITH(TIME_LIMIT) | WITH(AFTER) | KIND_OPTIONS)
 
 struct invocation {
     const char *command;
-    const char **words; /* after the command */
+    const char **words; /* after the command; the last is followed by NULL */
     size_t word_count;
     const char *options[OPTIONS]; /* NULL if not given; "" for a flag that is */
     int64_t *ids;                 /* the words as job ids, for the commands that take those */
@@ -41,7 +55,9 @@ struct invocation {
 bool invocation_parse(struct invocation *invocation, int argc, char **argv, struct error *error);
 void invocation_clear(struct invocation *invocation);
 
-bool invocation_allow(const struct invocation *invocation, unsigned options, struct error *error);
+/* `taker` names the command or the job in the error. */
+bool invocation_allow(const struct invocation *invocation, const char *taker, unsigned options,
+                      struct error *error);
 bool invocation_read_ids(struct invocation *invocation, struct error *error);
 
 /* Prints a line of help for each of the options. */

@@ -74,45 +74,65 @@ static bool answers(const struct link *link)
     return poll(&reply, 1, GRACE_MILLISECONDS) > 0;
 }
 
-static json_t *exchange(struct link *link, const char *request, struct error *error)
+struct call {
+    char *line;
+    const struct payload *payload; /* or NULL */
+};
+
+static json_t *receive(struct link *link)
 {
-    if (!link->input && !link_connect(link, error))
-        return NULL;
     char *line = NULL;
     size_t room = 0;
-    json_t *reply = NULL;
-    if (write_all(fileno(link->input), request, strlen(request)) && answers(link) &&
-        getline(&line, &room, link->input) > 0)
-        reply = json_loads(line, 0, NULL);
+    json_t *reply =
+        answers(link) && getline(&line, &room, link->input) > 0 ? json_loads(line, 0, NULL) : NULL;
     free(line);
-    if (!reply) {
-        error_set(error, ERROR_NO_DAEMON, "the daemon at %s gave no answer", link->socket_path);
-        link_disconnect(link);
-    }
     return reply;
 }
 
-static json_t *exchange_patiently(struct link *link, const char *request, struct error *error)
+static json_t *exchange(struct link *link, const struct call *call, struct error *error)
 {
-    json_t *reply = exchange(link, request, error);
-    if (reply || !link->patient || !link->was_connected || interrupt_signal() ||
+    if (!link->input && !link_connect(link, error))
+        return NULL;
+    int socket = fileno(link->input);
+    enum sending sending = write_all(socket, call->line, strlen(call->line)) ? SENT : CUT_OFF;
+    if (sending == SENT && call->payload && call->payload->count > 0)
+        sending = payload_send(call->payload, socket, error);
+    json_t *reply = sending == NOT_SENDING ? NULL : receive(link);
+    if (!reply && sending != NOT_SENDING)
+        error_set(error, ERROR_NO_DAEMON, "the daemon at %s gave no answer", link->socket_path);
+    if (!reply || sending != SENT)
+        link_disconnect(link);
+    return reply;
+}
+
+/* Trouble with an input is the only kind that waiting cannot mend. */
+static bool may_pass(const struct error *error)
+{
+    return error->code != ERROR_PARAMS && !interrupt_signal();
+}
+
+static json_t *exchange_patiently(struct link *link, const struct call *call, struct error *error)
+{
+    json_t *reply = exchange(link, call, error);
+    if (reply || !link->patient || !link->was_connected || !may_pass(error) ||
         clock_seconds() >= link->deadline)
         return reply;
     say("the daemon has gone; waiting for it to come back");
     double deadline = fmin(clock_seconds() + PATIENCE_SECONDS, link->deadline);
     double pause = FIRST_PAUSE_SECONDS, head_start = clock_seconds() + HEAD_START_SECONDS;
     bool is_private = link->may_start_daemon;
-    while (!reply && clock_seconds() < deadline && !interrupt_signal()) {
+    while (!reply && clock_seconds() < deadline && may_pass(error)) {
         clock_sleep(pause);
         pause += (LONGEST_PAUSE_SECONDS - pause) / 50;
         link->may_start_daemon = is_private && clock_seconds() > head_start;
-        reply = exchange(link, request, error);
+        reply = exchange(link, call, error);
     }
     link->may_start_daemon = is_private;
     return reply;
 }
 
-json_t *link_call(struct link *link, const char *method, json_t *params, struct error *error)
+json_t *link_call_with(struct link *link, const char *method, json_t *params,
+                       const struct payload *payload, struct error *error)
 {
     json_t *message =
         json_pack("{ss si ss so}", "jsonrpc", "2.0", "id", 1, "method", method, "params", params);
@@ -121,7 +141,7 @@ json_t *link_call(struct link *link, const char *method, json_t *params, struct 
         return NULL;
     }
     char *text = json_dumps(message, JSON_COMPACT), *request = text_format("%s\n", text);
-    json_t *reply = exchange_patiently(link, request, error);
+    json_t *reply = exchange_patiently(link, &(struct call){request, payload}, error);
     json_t *result = json_incref(json_object_get(reply, "result"));
     const json_t *refusal = json_object_get(reply, "error");
     if (reply && !result)
@@ -133,6 +153,11 @@ json_t *link_call(struct link *link, const char *method, json_t *params, struct 
     free(request);
     free(text);
     return result;
+}
+
+json_t *link_call(struct link *link, const char *method, json_t *params, struct error *error)
+{
+    return link_call_with(link, method, params, NULL, error);
 }
 
 json_t *link_call_on_job(struct link *link, const char *method, int64_t id, struct error *error)

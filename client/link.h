@@ -4,8 +4,7 @@
 
 #include <stdio.h>
 
-#include "common/error.h"
-#include "common/json.h"
+#include "client/payload.h"
 
 struct link {
     char *socket_path;
@@ -23,6 +22,8 @@ void link_destroy(struct link *link);
 
 /* Takes `params` over. Returns the result, or NULL. */
 json_t *link_call(struct link *link, const char *method, json_t *params, struct error *error);
+json_t *link_call_with(struct link *link, const char *method, json_t *params,
+                       const struct payload *payload, struct error *error);
 json_t *link_call_on_job(struct link *link, const char *method, int64_t id, struct error *error);
 
 /* The bytes that follow a reply. Gives fewer if the connection is lost. */

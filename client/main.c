@@ -3,7 +3,7 @@
 
 #include "client/commands/commands.h"
 #include "client/interrupt.h"
-#include "client/job_text.h"
+#include "client/job_order.h"
 #include "common/files.h"
 #include "common/memory.h"
 
@@ -27,13 +27,14 @@ static const struct command {
     command_function *run;
     const char *help;
 } commands[] = {
-    {"run", JOB, JOB_OPTIONS | WITH(OUTPUT), command_run, "compute a job now and write its result"},
+    {"run", JOB, JOB_OPTIONS | OUTPUT_OPTIONS, command_run,
+     "compute a job now and write its result"},
     {"submit", JOB, JOB_OPTIONS | WITH(KEY) | WITH(JSON), command_submit,
      "queue a job and print its id"},
     {"status", ONE_ID, WITH(JSON), command_status, "show a job"},
     {"list", NOTHING, WITH(ALL) | WITH(JSON), command_list, "show the unfinished jobs"},
     {"wait", IDS, WITH(TIMEOUT) | WITH(JSON), command_wait, "wait until jobs have ended"},
-    {"result", IDS, WITH(OUTPUT), command_result, "write the results of finished jobs"},
+    {"result", IDS, OUTPUT_OPTIONS, command_result, "write the results of finished jobs"},
     {"log", ONE_ID, WITH(JSON), command_log, "show what has happened to a job"},
     {"cancel", IDS, 0, command_change, "stop jobs"},
     {"pause", IDS, 0, command_change, "checkpoint jobs and free their devices"},
@@ -61,6 +62,8 @@ static void print_overview(void)
     puts("\nExamples:\n"
          "  gpuctl run pi 1M -o pi.txt\n"
          "  id=$(gpuctl submit pi 270M) && gpuctl wait $id && gpuctl result $id -o pi.txt\n"
+         "  gpuctl run rfft scope.csv:volts -o spectrum.png\n"
+         "  gpuctl run convolve voice.wav hall.wav -o wet.wav\n"
          "\nExit status: 0 done, 1 failed or refused, 2 wrong usage, 3 no daemon, 4 not finished.\n"
          "See 'gpuctl COMMAND --help' and gpuctl(1).");
 }
@@ -83,7 +86,7 @@ static bool check_usage(const struct command *command, struct invocation *invoca
                         struct error *error)
 {
     enum operands operands = command->operands;
-    if (!invocation_allow(invocation, command->options | COMMON_OPTIONS, error))
+    if (!invocation_allow(invocation, command->name, command->options | COMMON_OPTIONS, error))
         return false;
     if (invocation->options[OPTION_SOCKET] && invocation->options[OPTION_PRIVATE])
         return FAIL(error, ERROR_PARAMS, "give --socket or --private, not both");

@@ -91,6 +91,7 @@ bool output_open(struct output *output, const char *path, struct error *error)
 
 bool output_write(struct output *output, const void *bytes, size_t size, struct error *error)
 {
+    output->has_bytes = true;
     return write_all(output->descriptor, bytes, size) ||
            cannot_write(output->label, ERROR_FAILED, error);
 }

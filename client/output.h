@@ -9,6 +9,7 @@ struct output {
     int descriptor;
     const char *label;
     char *path, *temporary; /* NULL unless it is a plain file */
+    bool has_bytes;
 };
 
 /* Fills {id} and {name} in from a job object. The caller frees the path. */

@@ -10,6 +10,8 @@
 
 #include "common/text.h"
 
+#define SIZE_WORTH_A_HINT (1 << 20)
+
 void reserve_standard_descriptors(void)
 {
     for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
@@ -27,6 +29,12 @@ bool write_all(int file, const void *bytes, size_t size)
             done += (size_t)written;
     }
     return true;
+}
+
+void hint_file_size(int file, size_t size)
+{
+    if (size >= SIZE_WORTH_A_HINT)
+        fallocate(file, FALLOC_FL_KEEP_SIZE, 0, (off_t)size);
 }
 
 bool sync_path(const char *path)

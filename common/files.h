@@ -11,6 +11,9 @@ void reserve_standard_descriptors(void);
 
 bool write_all(int file, const void *bytes, size_t size);
 
+/* Lets the file system set the space aside in one piece, which makes writing quicker. */
+void hint_file_size(int file, size_t size);
+
 /* Makes a folder and its missing parents, for their owner alone, so that they outlast a crash. */
 bool make_folders(const char *path);
 

@@ -33,6 +33,19 @@ static inline bool field_is(const json_t *object, const char *key, const char *t
     return value && strcmp(value, text) == 0;
 }
 
+static inline int64_t item_integer(const json_t *list, size_t index)
+{
+    return json_integer_value(json_array_get(list, index));
+}
+
+static inline json_t *integers_to_json(const int64_t *values, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, json_integer(values[i]));
+    return list;
+}
+
 /* Enough digits for a date to ten microseconds, without a double's noise after them. */
 #define JSON_PRECISION JSON_REAL_PRECISION(15)
 

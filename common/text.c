@@ -23,6 +23,18 @@ char *text_format(const char *format, ...)
     return text;
 }
 
+void text_append(char **text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *addition = text_vformat(format, arguments),
+         *longer = text_format("%s%s", *text, addition);
+    va_end(arguments);
+    free(addition);
+    free(*text);
+    *text = longer;
+}
+
 char *text_copy(const char *text)
 {
     return text ? text_format("%s", text) : NULL;

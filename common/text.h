@@ -10,6 +10,9 @@ char *text_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns
 char *text_vformat(const char *format, va_list arguments)
     __attribute__((format(printf, 1, 0), returns_nonnull));
 
+/* Replaces *text with a longer one. */
+void text_append(char **text, const char *format, ...) PRINTF_LIKE(2);
+
 /* NULL gives NULL. */
 char *text_copy(const char *text);
 

@@ -97,6 +97,7 @@ int main(int argc, char **argv)
     /* Both come back as errors of the write instead. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    setenv("UV_THREADPOOL_SIZE", "16", false); /* a few long syncs must not take every thread */
     struct options options = options_parse(argc, argv);
     int status = daemon_main(&options);
     options_clear(&options);

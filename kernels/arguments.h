@@ -11,9 +11,10 @@ typedef ulong uint64_t;
 #include <stdint.h>
 #endif
 
-/* The five largest primes below 2^30 that have 2^23-th roots of unity. Their product is 2^148.1. */
-#define NTT_PRIMES 998244353U, 897581057U, 880803841U, 754974721U, 645922817U
-#define NTT_PRIME_COUNT 5
+/* The largest primes below 2^30 that have 2^23-th roots of unity. Their product is 2^177.3. */
+#define NTT_PRIMES 998244353U, 897581057U, 880803841U, 754974721U, 645922817U, 595591169U
+#define NTT_PRIME_COUNT 6
+#define LIMB_PRIMES 5 /* those that big numbers use, whose product is 2^148.1 */
 #define NTT_MAX_DEPTH 23
 #define NTT_MIN_CELL 5
 #define NTT_MAX_CELL 8
@@ -75,9 +76,9 @@ struct join_pass {
     struct span output, addend;
     uint32_t length, table_rows;
     uint32_t extend; /* add to the first output limb instead of replacing it */
-    uint32_t scale[NTT_PRIME_COUNT][2];
+    uint32_t scale[LIMB_PRIMES][2];
     /* In base radix.root: the product of all primes but the i-th, and last minus that of all. */
-    int32_t cofactor[NTT_PRIME_COUNT + 1][5];
+    int32_t cofactor[LIMB_PRIMES + 1][5];
 };
 
 struct combine_pass {

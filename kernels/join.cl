@@ -46,29 +46,29 @@ INLINE ints divide_by_root(longs sum, struct radix radix, ints *remainder)
 }
 
 /* The coefficient is the sum of share[i] * cofactor[i], less the nearest multiple of all primes. */
-INLINE void find_shares(ints share[NTT_PRIME_COUNT + 1], uints residues[NTT_PRIME_COUNT][8],
-                        int row, const struct join_pass *pass)
+INLINE void find_shares(ints share[LIMB_PRIMES + 1], uints residues[LIMB_PRIMES][8], int row,
+                        const struct join_pass *pass)
 {
     ints multiples = 1 << 25; /* with 26 bits of fraction */
     UNROLL
-    for (int i = 0; i < NTT_PRIME_COUNT; i++) {
+    for (int i = 0; i < LIMB_PRIMES; i++) {
         uint p = primes[i];
         twiddle scale = broadcast((uint2)(pass->scale[i][0], pass->scale[i][1]));
         uints shifted = below(below(times(residues[i][row], scale, p) + p / 2, 2 * p), p);
         share[i] = AS(int, shifted - p / 2);
         multiples += (share[i] >> 16) * (int)((1UL << 42) / p);
     }
-    share[NTT_PRIME_COUNT] = multiples >> 26;
+    share[LIMB_PRIMES] = multiples >> 26;
 }
 
 INLINE void store_coefficient(SHARED coefficients *tile, int row, int slot, longs addend,
-                              const ints share[NTT_PRIME_COUNT + 1], const struct join_pass *pass)
+                              const ints share[LIMB_PRIMES + 1], const struct join_pass *pass)
 {
     longs sum[4] = {addend, 0, 0, 0};
     UNROLL
     for (int digit = 0; digit < 4; digit++) {
         UNROLL
-        for (int i = 0; i <= NTT_PRIME_COUNT; i++)
+        for (int i = 0; i <= LIMB_PRIMES; i++)
             sum[digit] += signed_product(share[i], pass->cofactor[i][digit]);
     }
     int root = pass->radix.root;
@@ -78,7 +78,7 @@ INLINE void store_coefficient(SHARED coefficients *tile, int row, int slot, long
     VECTOR_AT(SHARED, long, &tile->middle[row][slot]) =
         sum[2] + signed_product(middle_rest, root) + CONVERT(long, low_carry);
     VECTOR_AT(SHARED, int, &tile->high[row][slot]) =
-        share[NTT_PRIME_COUNT] * pass->cofactor[NTT_PRIME_COUNT][4] + middle_carry;
+        share[LIMB_PRIMES] * pass->cofactor[LIMB_PRIMES][4] + middle_carry;
 }
 
 /* A column past the right edge is one from the left edge, a row further on. */
@@ -104,15 +104,15 @@ OUTLINE void gather_column(SHARED coefficients *tile, int slot, int column,
                            global const uints *planes, global const long *addend,
                            global const uint2 *roots, const struct join_pass *pass)
 {
-    uints residues[NTT_PRIME_COUNT][8];
+    uints residues[LIMB_PRIMES][8];
     UNROLL_ON_GPU
-    for (int prime = 0; prime < NTT_PRIME_COUNT; prime++)
+    for (int prime = 0; prime < LIMB_PRIMES; prime++)
         load_column(residues[prime], planes, roots, column, prime, pass);
     UNROLL_ON_GPU
     for (int row = 0; row < 8; row++) {
         if (!reaches_output(pass, row, column))
             continue;
-        ints share[NTT_PRIME_COUNT + 1];
+        ints share[LIMB_PRIMES + 1];
         find_shares(share, residues, row, pass);
         store_coefficient(tile, row, slot, folded_addend(addend, pass, row, column), share, pass);
     }

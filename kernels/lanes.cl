@@ -22,7 +22,7 @@
 
 /* PoCL's analysis of a kernel takes time exponential in its branches, but stops at a call. Never
  * pass local memory to such a call: PoCL may then give all groups the same. */
-#if LANES == 16
+#if LANES >= 8
 #define OUTLINE static __attribute__((noinline))
 #else
 #define OUTLINE INLINE
@@ -31,8 +31,10 @@
 /* Only constant indices keep an array in a GPU's registers. */
 #if ON_CPU
 #define UNROLL_ON_GPU NO_UNROLL
+#define UNROLL_BY_EIGHT_ON_GPU NO_UNROLL
 #else
 #define UNROLL_ON_GPU UNROLL
+#define UNROLL_BY_EIGHT_ON_GPU _Pragma("unroll 8") /* keeps eight loads in flight */
 #endif
 
 #if LANES == 1
@@ -42,7 +44,7 @@
 #endif
 
 /* PoCL builds convert_* and vload* from scalars, which is slow to compile and to run. */
-#if LANES == 16 && defined(__clang__)
+#if LANES >= 8 && defined(__clang__)
 #define CONVERT(type, value) __builtin_convertvector(value, VECTOR(type))
 #else
 #define CONVERT(type, value) PASTE(convert_, VECTOR(type))(value)

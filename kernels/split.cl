@@ -21,7 +21,7 @@ KERNEL split(global uints *restrict planes, global const long *restrict limbs,
         limb[k] = load_limbs(limbs, pass.input, (k * width + column) * LANES);
 
     UNROLL_ON_GPU
-    for (int prime = 0; prime < NTT_PRIME_COUNT; prime++) {
+    for (int prime = 0; prime < LIMB_PRIMES; prime++) {
         uints x[8];
         UNROLL
         for (int k = 0; k < 8; k++)

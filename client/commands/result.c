@@ -40,14 +40,16 @@ enum exit_status command_result(const struct invocation *invocation, struct link
 {
     struct error error;
     enum exit_status status = EXIT_DONE;
-    json_t *jobs = look_up(invocation, link, &error);
+    struct destination destination;
+    json_t *jobs = destination_init(&destination, invocation, &error)
+                       ? look_up(invocation, link, &error)
+                       : NULL;
     if (!jobs)
         return complain(&error);
     interrupt_catch();
     for (size_t i = 0; i < json_array_size(jobs) && !interrupt_signal(); i++) {
         const json_t *job = json_array_get(jobs, i);
-        if (!job_succeeded(job, &error) ||
-            !fetch_result(link, job, invocation->options[OPTION_OUTPUT], &error))
+        if (!job_succeeded(job, &error) || !fetch_result(link, job, &destination, &error))
             status = worse(status, complain(&error));
     }
     json_decref(jobs);

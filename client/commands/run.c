@@ -9,26 +9,42 @@
 #include "client/commands/commands.h"
 #include "client/fetch.h"
 #include "client/follow.h"
+#include "client/formats/formats.h"
 #include "client/interrupt.h"
+#include "client/job_order.h"
 #include "client/job_text.h"
-#include "client/output.h"
+
+/* A power cut may spoil files that were not synced, but the inputs are still here. */
+#define MOST_SENDINGS 3
+
+struct run {
+    struct link *link;
+    struct job_order order;
+    struct destination destination;
+    int sendings;
+    bool must_send;
+};
 
 /* With a key, a submit that is sent again after a restart finds its job instead of doubling it. */
-static json_t *submit(struct link *link, json_t *params, struct error *error)
+static json_t *submit(struct run *run, struct error *error)
 {
     uint64_t key[2];
     if (getentropy(key, sizeof key) != 0)
         err(EXIT_FAILED, "cannot get random numbers");
-    json_object_set_new(params, "key",
+    json_object_set_new(run->order.params, "key",
                         json_sprintf("run-%016" PRIx64 "%016" PRIx64, key[0], key[1]));
-    json_object_set_new(params, "durable", json_false());
-    return link_call(link, "submit", params, error);
+    json_object_set_new(run->order.params, "durable", json_false());
+    run->sendings++;
+    run->must_send = false;
+    return order_submit(&run->order, run->link, error);
 }
 
-static bool check_output(const char *pattern, json_t *params, struct error *error)
+static bool check_output(const struct run *run, struct error *error)
 {
-    char *path = pattern ? output_path(pattern, params) : NULL;
-    bool possible = output_check(path, error);
+    const char *pattern = run->destination.pattern;
+    char *path = pattern ? output_path(pattern, run->order.params) : NULL;
+    bool possible =
+        (!run->order.gives_array || output_format_for(path, error)) && output_check(path, error);
     free(path);
     return possible;
 }
@@ -45,31 +61,60 @@ static enum exit_status cancel(struct link *link, int64_t id)
     return complain(&error);
 }
 
-static enum exit_status deliver(struct link *link, const json_t *job, const char *pattern)
+static void remove_job(struct link *link, int64_t id)
 {
     struct error error;
-    int64_t id = field_integer(job, "id");
-    if (!job_succeeded(job, &error))
-        return complain(&error);
-    if (!fetch_result(link, job, pattern, &error)) {
-        complain(&error);
-        say("job %" PRId64 " is kept; 'gpuctl result %" PRId64 "' fetches it", id, id);
-        return error.code == ERROR_NO_DAEMON ? EXIT_NO_DAEMON : EXIT_FAILED;
-    }
     json_t *removed = link_call_on_job(link, "rm", id, &error);
     if (!removed && error.code != ERROR_NOT_FOUND)
         say("job %" PRId64 " was not removed: %s", id, error.message);
     json_decref(removed);
-    return EXIT_DONE;
 }
 
-static enum exit_status see_through(struct link *link, int64_t id, const char *pattern)
+static bool was_lost(struct run *run, int64_t id, const struct error *cause)
+{
+    struct error ignored;
+    if (cause->code != ERROR_FAILED || run->sendings == MOST_SENDINGS ||
+        run->destination.is_spoilt || interrupt_signal())
+        return false;
+    json_t *job = link_call_on_job(run->link, "status", id, &ignored);
+    bool is_damaged = field_flag(job, "damaged");
+    json_decref(job);
+    return is_damaged;
+}
+
+static enum exit_status deliver(struct run *run, const json_t *job)
 {
     struct error error;
+    int64_t id = field_integer(job, "id");
+    bool succeeded = job_succeeded(job, &error);
+    bool delivered = succeeded && fetch_result(run->link, job, &run->destination, &error);
+    run->must_send = !delivered && was_lost(run, id, &error);
+    if (run->must_send)
+        say("the daemon has lost a file of job %" PRId64 "; sending the job again", id);
+    if (delivered || run->must_send) {
+        remove_job(run->link, id);
+        return EXIT_DONE;
+    }
+    enum exit_status status = complain(&error);
+    if (succeeded)
+        say("job %" PRId64 " is kept; 'gpuctl result %" PRId64 "' fetches it", id, id);
+    return status;
+}
+
+static enum exit_status see_through(struct run *run)
+{
+    struct link *link = run->link;
+    struct error error;
+    json_t *reply = submit(run, &error);
+    if (!reply)
+        return complain(&error);
+    int64_t id = field_integer(reply, "id");
+    json_decref(reply);
+
     enum exit_status status;
     json_t *job = follow_job(link, id, &error);
     if (job && job_has_ended(job)) {
-        status = deliver(link, job, pattern);
+        status = deliver(run, job);
     } else if (job && interrupt_signal() == SIGINT) {
         status = cancel(link, id);
     } else {
@@ -83,19 +128,19 @@ static enum exit_status see_through(struct link *link, int64_t id, const char *p
 
 enum exit_status command_run(const struct invocation *invocation, struct link *link)
 {
-    const char *pattern = invocation->options[OPTION_OUTPUT];
+    struct run run = {link, .must_send = true};
     struct error error;
-    json_t *params = job_from_words(invocation, &error);
-    if (!params || !check_output(pattern, params, &error)) {
-        json_decref(params);
-        return complain(&error);
+    enum exit_status status = EXIT_DONE;
+    if (order_from_words(&run.order, invocation, &error) &&
+        destination_init(&run.destination, invocation, &error) && check_output(&run, &error) &&
+        order_read_inputs(&run.order, invocation, &error)) {
+        link->patient = true;
+        interrupt_catch();
+        while (run.must_send)
+            status = see_through(&run);
+    } else {
+        status = complain(&error);
     }
-    link->patient = true;
-    interrupt_catch();
-    json_t *reply = submit(link, params, &error);
-    if (!reply)
-        return complain(&error);
-    int64_t id = field_integer(reply, "id");
-    json_decref(reply);
-    return see_through(link, id, pattern);
+    order_clear(&run.order);
+    return status;
 }

@@ -5,6 +5,7 @@
 
 #include "client/commands/commands.h"
 #include "client/job_text.h"
+#include "common/array.h"
 #include "common/units.h"
 
 #define LABEL "%-12s"
@@ -28,6 +29,17 @@ static void show_step(const char *label, const json_t *job, const char *key)
         print_line(LABEL "step %" PRId64, label, field_integer(job, key));
 }
 
+static void show_array(const json_t *job)
+{
+    struct array array;
+    struct error none;
+    if (!array_from_json(json_object_get(job, "array"), &array, &none))
+        return;
+    print_line(LABEL "%s %s", "array", dtype_name(array.dtype), format_shape(&array).text);
+    if (array.rate > 0)
+        print_line(LABEL "%.10g Hz", "sample rate", array.rate);
+}
+
 static void show(const json_t *job)
 {
     char *summary = job_summary(job);
@@ -41,6 +53,7 @@ static void show(const json_t *job)
                field_flag(job, "verified") ? ", verified" : "");
     show_text("reason", job, "reason");
     show_text("device", job, "device");
+    show_array(job);
     if (field_is(job, "state", "done")) {
         print_line(LABEL "%s", "result",
                    format_size((uint64_t)field_integer(job, "result_size")).text);

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "client/commands/commands.h"
-#include "client/job_text.h"
+#include "client/job_order.h"
 
 static void show(const json_t *reply)
 {
@@ -12,8 +12,12 @@ static void show(const json_t *reply)
 enum exit_status command_submit(const struct invocation *invocation, struct link *link)
 {
     struct error error;
-    json_t *params = job_from_words(invocation, &error);
-    json_t *reply = params ? link_call(link, "submit", params, &error) : NULL;
+    struct job_order order;
+    json_t *reply = order_from_words(&order, invocation, &error) &&
+                            order_read_inputs(&order, invocation, &error)
+                        ? order_submit(&order, link, &error)
+                        : NULL;
+    order_clear(&order);
     enum exit_status status = report(invocation, reply, show, &error);
     if (status == EXIT_NO_DAEMON && link->was_connected)
         say("the job may have been queued all the same; see 'gpuctl list --all'");

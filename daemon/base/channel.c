@@ -38,32 +38,79 @@ static void end(struct channel *channel, enum channel_end why)
         channel->events->ended(channel, why);
 }
 
-/* A handler may pause, resume or close the channel, so the state is read anew for each line. */
+static void deliver_line(struct channel *channel)
+{
+    const char *line = channel->input + channel->consumed;
+    const char *newline =
+        memchr(channel->input + channel->scanned, '\n', channel->filled - channel->scanned);
+    channel->scanned = newline ? (size_t)(newline + 1 - channel->input) : channel->filled;
+    if (channel->scanned - channel->consumed > MAX_LINE_BYTES) {
+        channel->scanned = channel->filled;
+        end(channel, CHANNEL_LINE_TOO_LONG);
+    } else if (newline) {
+        channel->consumed = channel->scanned;
+        channel->events->line(channel, line, (size_t)(newline - line));
+    }
+}
+
+static void count_received(struct channel *channel, size_t count)
+{
+    channel->expected -= count;
+    if (channel->skipping)
+        return;
+    channel->target += count;
+    channel->room -= count;
+    if (channel->room == 0)
+        channel->events->received(channel);
+}
+
+/* Those that were read along with a line. */
+static void deliver_bytes(struct channel *channel)
+{
+    size_t count = MIN(channel->filled - channel->consumed,
+                       channel->skipping ? channel->expected : channel->room);
+    if (!channel->skipping)
+        memcpy(channel->target, channel->input + channel->consumed, count);
+    channel->scanned = channel->consumed += count;
+    count_received(channel, count);
+}
+
+static bool wants_input(const struct channel *channel)
+{
+    return channel_is_open(channel) &&
+           (channel->expected > 0 ? channel->skipping || channel->room > 0 : channel->reading);
+}
+
+static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer);
+static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer);
+
+/* A handler may pause, resume or close the channel, so the state is read anew each time round. */
 static void deliver(struct channel *channel)
 {
     if (channel->delivering)
         return;
     channel->delivering = true;
-    while (channel->reading && channel_is_open(channel) && channel->scanned < channel->filled) {
-        const char *line = channel->input + channel->consumed;
-        const char *newline =
-            memchr(channel->input + channel->scanned, '\n', channel->filled - channel->scanned);
-        channel->scanned = newline ? (size_t)(newline + 1 - channel->input) : channel->filled;
-        if (channel->scanned - channel->consumed > MAX_LINE_BYTES) {
-            channel->scanned = channel->filled;
-            end(channel, CHANNEL_LINE_TOO_LONG);
-        } else if (newline) {
-            channel->consumed = channel->scanned;
-            channel->events->line(channel, line, (size_t)(newline - line));
-        }
+    while (wants_input(channel) && channel->scanned < channel->filled) {
+        if (channel->expected > 0)
+            deliver_bytes(channel);
+        else
+            deliver_line(channel);
     }
     channel->delivering = false;
+    if (wants_input(channel) && !channel->at_end)
+        uv_read_start(stream_of(channel), on_allocate, on_read);
+    else
+        uv_read_stop(stream_of(channel));
 }
 
 static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
 {
     (void)suggested;
     struct channel *channel = handle->data;
+    if (channel->room > 0) {
+        *buffer = uv_buf_init(channel->target, (unsigned)channel->room);
+        return;
+    }
     if (channel->consumed > 0) {
         channel->filled -= channel->consumed;
         channel->scanned -= channel->consumed;
@@ -83,28 +130,49 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
     (void)buffer;
     struct channel *channel = stream->data;
     if (count >= 0) {
-        channel->filled += (size_t)count;
+        if (channel->room > 0)
+            count_received(channel, (size_t)count);
+        else
+            channel->filled += (size_t)count;
         deliver(channel);
         return;
     }
-    size_t last_line = channel->filled - channel->consumed;
+    const char *last_line = channel->input + channel->consumed;
+    size_t length = channel->filled - channel->consumed;
     channel->at_end = true;
-    if (count == UV_EOF && last_line > 0) /* it had no newline */
-        channel->events->line(channel, channel->input + channel->consumed, last_line);
+    channel->consumed = channel->filled;
+    if (count == UV_EOF && length > 0) /* it had no newline */
+        channel->events->line(channel, last_line, length);
     end(channel, count == UV_EOF ? CHANNEL_EOF : CHANNEL_BROKEN);
 }
 
 void channel_read(struct channel *channel, bool reading)
 {
-    if (reading == channel->reading || channel->at_end || !channel_is_open(channel))
+    if (reading == channel->reading || channel->at_end)
         return;
     channel->reading = reading;
-    if (reading) {
-        uv_read_start(stream_of(channel), on_allocate, on_read);
-        deliver(channel);
-    } else {
-        uv_read_stop(stream_of(channel));
-    }
+    deliver(channel);
+}
+
+void channel_expect(struct channel *channel, uint64_t size)
+{
+    channel->expected = size;
+    channel->skipping = false;
+}
+
+void channel_receive(struct channel *channel, char *bytes, size_t size)
+{
+    assert(size <= channel->expected);
+    channel->target = bytes;
+    channel->room = size;
+    deliver(channel);
+}
+
+void channel_skip(struct channel *channel)
+{
+    channel->skipping = true;
+    channel->room = 0;
+    deliver(channel);
 }
 
 static void on_written(uv_write_t *request, int status)

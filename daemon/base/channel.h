@@ -1,4 +1,5 @@
-/* Lines of JSON over a stream socket: to a client, or between the daemon and a worker. */
+/* Lines of JSON, and runs of bytes between them, over a stream socket: to a client, or between the
+ * daemon and a worker. */
 #ifndef GPUD_BASE_CHANNEL_H
 #define GPUD_BASE_CHANNEL_H
 
@@ -19,8 +20,9 @@ enum channel_end {
 struct channel_events {
     void (*line)(struct channel *channel, const char *line, size_t length);
     void (*ended)(struct channel *channel, enum channel_end why);
-    void (*written)(struct channel *channel); /* optional: a write is over */
-    void (*closed)(struct channel *channel);  /* optional: the memory may go now */
+    void (*written)(struct channel *channel);  /* optional: a write is over */
+    void (*closed)(struct channel *channel);   /* optional: the memory may go now */
+    void (*received)(struct channel *channel); /* channel_receive has filled its memory */
 };
 
 struct channel {
@@ -30,6 +32,11 @@ struct channel {
     size_t consumed, scanned, filled, capacity;
     unsigned writes; /* in flight */
     bool reading, delivering, at_end;
+
+    uint64_t expected; /* bytes that come before the next line */
+    char *target;
+    size_t room; /* left at the target */
+    bool skipping;
 };
 
 /* Connect channel->pipe, then call channel_read. */
@@ -37,6 +44,16 @@ void channel_init(struct channel *channel, uv_loop_t *loop, const struct channel
 
 /* Starts or pauses the delivery of lines. */
 void channel_read(struct channel *channel, bool reading);
+
+/* From a line's handler: so many bytes follow it. No line is delivered until they have all been
+ * received or skipped. */
+void channel_expect(struct channel *channel, uint64_t size);
+
+/* Reads the next of them straight into `bytes`, even while lines are paused. */
+void channel_receive(struct channel *channel, char *bytes, size_t size);
+
+/* Drops the rest of them, and gives up any memory of channel_receive. */
+void channel_skip(struct channel *channel);
 
 /* Takes the message over. */
 void channel_send(struct channel *channel, json_t *message);

@@ -1,6 +1,7 @@
 #include "daemon/base/params.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "common/text.h"
 #include "common/units.h"
@@ -40,6 +41,47 @@ bool take_flag(json_t *params, const char *key, bool *value, struct error *error
     if (found)
         *value = json_is_true(found);
     return taken(params, key);
+}
+
+bool take_integers(json_t *params, const char *key, int64_t *values, size_t most, size_t *count,
+                   struct error *error)
+{
+    const json_t *found = given(params, key);
+    size_t size = json_is_array(found) ? json_array_size(found) : found != NULL;
+    if (found && (size < 1 || size > most))
+        return FAIL(error, ERROR_PARAMS, "%s must list 1 to %zu numbers", key, most);
+    for (size_t i = 0; i < size; i++) {
+        const json_t *item = json_is_array(found) ? json_array_get(found, i) : found;
+        if (!json_is_integer(item))
+            return mistyped(key, "a list of whole numbers", error);
+        values[i] = json_integer_value(item);
+        *count = size;
+    }
+    return taken(params, key);
+}
+
+size_t choice_index(const char *const *names, const char *name)
+{
+    size_t index = 0;
+    while (names[index] && (!name || strcmp(names[index], name) != 0))
+        index++;
+    return index;
+}
+
+bool take_choice(json_t *params, const char *key, const char *const *names, size_t *index,
+                 struct error *error)
+{
+    const json_t *found = given(params, key);
+    if (found)
+        *index = choice_index(names, json_string_value(found));
+    if (names[*index])
+        return taken(params, key);
+    char *list = text_copy(names[0]);
+    for (size_t i = 1; names[i]; i++)
+        text_append(&list, "%s%s", names[i + 1] ? ", " : " or ", names[i]);
+    mistyped(key, list, error);
+    free(list);
+    return false;
 }
 
 bool take_count(json_t *params, const char *key, int64_t *value, struct error *error)

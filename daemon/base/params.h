@@ -13,6 +13,15 @@
 bool take_integer(json_t *params, const char *key, int64_t *value, struct error *error);
 bool take_flag(json_t *params, const char *key, bool *value, struct error *error);
 
+/* A list of 1 to `most`, or a single one. */
+bool take_integers(json_t *params, const char *key, int64_t *values, size_t most, size_t *count,
+                   struct error *error);
+
+/* `names` ends with NULL, whose index choice_index gives for a name that is not among them. */
+bool take_choice(json_t *params, const char *key, const char *const *names, size_t *index,
+                 struct error *error);
+size_t choice_index(const char *const *names, const char *name);
+
 /* These also take a string, as it would be typed on the command line. */
 bool take_count(json_t *params, const char *key, int64_t *value, struct error *error);
 bool take_seconds(json_t *params, const char *key, double *value, struct error *error);

@@ -16,7 +16,7 @@ static uint32_t points_for(int places)
 
 static size_t planes_bytes(const struct shape *shape, int places)
 {
-    return ntt_planes_bytes(ntt_plan_for(shape, points_for(places)));
+    return ntt_planes_bytes(ntt_plan_for(shape, points_for(places)), LIMB_PRIMES);
 }
 
 uint64_t arithmetic_largest_buffer(int max_places)
@@ -27,8 +27,8 @@ uint64_t arithmetic_largest_buffer(int max_places)
 uint64_t arithmetic_bytes(int max_places)
 {
     return 2 * planes_bytes(&shape_gpu, max_places) + planes_bytes(&shape_gpu, max_places / 2) +
-           MAX(ntt_tables_bytes(&shape_gpu, points_for(max_places)),
-               ntt_tables_bytes(&shape_cpu, points_for(max_places)));
+           MAX(ntt_tables_bytes(&shape_gpu, points_for(max_places), LIMB_PRIMES),
+               ntt_tables_bytes(&shape_cpu, points_for(max_places), LIMB_PRIMES));
 }
 
 static void set_cofactor(int32_t *cofactor, int count, const mpz_t value, int32_t root)
@@ -46,10 +46,10 @@ static void prepare_join(struct arithmetic *arithmetic)
     mpz_t all, cofactor;
     mpz_init_set_ui(all, 1);
     mpz_init(cofactor);
-    for (int i = 0; i < NTT_PRIME_COUNT; i++)
+    for (int i = 0; i < LIMB_PRIMES; i++)
         mpz_mul_ui(all, all, ntt_primes[i]);
 
-    for (int i = 0; i < NTT_PRIME_COUNT; i++) {
+    for (int i = 0; i < LIMB_PRIMES; i++) {
         uint32_t p = ntt_primes[i];
         mpz_divexact_ui(cofactor, all, p);
         set_cofactor(join->cofactor[i], 4, cofactor, arithmetic->radix.root);
@@ -58,7 +58,7 @@ static void prepare_join(struct arithmetic *arithmetic)
             mod_inverse((uint32_t)mpz_fdiv_ui(cofactor, p), p), mod_power(2, 3 * 32, p), p);
     }
     mpz_neg(all, all);
-    set_cofactor(join->cofactor[NTT_PRIME_COUNT], 5, all, arithmetic->radix.root);
+    set_cofactor(join->cofactor[LIMB_PRIMES], 5, all, arithmetic->radix.root);
     mpz_clears(all, cofactor, NULL);
     join->radix = arithmetic->radix;
     join->table_rows = arithmetic->ntt.tables.rows;
@@ -94,7 +94,7 @@ void arithmetic_init(struct arithmetic *arithmetic, struct device *device,
         .half.buffer = device_allocate(device, planes_bytes(shape, max_places / 2)),
         .one = big_in(big_allocate(device, 1), 0, 1),
     };
-    ntt_init(&arithmetic->ntt, device, shape, points_for(max_places));
+    ntt_init(&arithmetic->ntt, device, shape, points_for(max_places), LIMB_PRIMES);
     load_kernels(arithmetic, shape);
     prepare_join(arithmetic);
     big_set_power_of_two(arithmetic, arithmetic->one, 0);
@@ -233,7 +233,7 @@ static void join(struct arithmetic *arithmetic, struct ntt_plan plan, int first,
     pass.addend.shift = modulo(pass.addend.shift, plan.length);
     assert(pass.output.count <= (int)plan.length && pass.addend.count <= 2 * (int)plan.length);
 
-    for (int i = 0; i < NTT_PRIME_COUNT; i++) {
+    for (int i = 0; i < LIMB_PRIMES; i++) {
         uint32_t p = ntt_primes[i], half = p / 2 + 1;
         uint32_t scale =
             mod_product(arithmetic->residue_scale[i], mod_power(half, plan.depth, p), p);

@@ -49,7 +49,7 @@ struct arithmetic {
     struct ntt ntt;
     struct kernel split, join, combine;
     struct join_pass join_constants;
-    uint32_t residue_scale[NTT_PRIME_COUNT];
+    uint32_t residue_scale[LIMB_PRIMES];
     cl_mem work;            /* planes of the product in progress */
     struct spectrum factor; /* the latest big_transform */
     struct spectrum half;   /* room to keep a spectrum of half the longest length */

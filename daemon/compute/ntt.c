@@ -26,18 +26,19 @@ static uint32_t row_count(const struct shape *shape, struct ntt_plan plan)
     return 1U << (plan.bits - shape->row_bits);
 }
 
-size_t ntt_planes_bytes(struct ntt_plan plan)
+size_t ntt_planes_bytes(struct ntt_plan plan, unsigned primes)
 {
-    return (size_t)plan.length * NTT_PRIME_COUNT * sizeof(uint32_t);
+    return (size_t)plan.length * primes * sizeof(uint32_t);
 }
 
-uint64_t ntt_tables_bytes(const struct shape *shape, uint32_t max_points)
+uint64_t ntt_tables_bytes(const struct shape *shape, uint32_t max_points, unsigned primes)
 {
-    return root_tables_bytes(row_count(shape, ntt_plan_for(shape, max_points)), shape->row_bits);
+    return root_tables_bytes(row_count(shape, ntt_plan_for(shape, max_points)), shape->row_bits,
+                             primes);
 }
 
 void ntt_init(struct ntt *ntt, struct device *device, const struct shape *shape,
-              uint32_t max_points)
+              uint32_t max_points, unsigned primes)
 {
     const struct program_recipe columns = {
         .files = {"butterfly.cl", "columns.cl"},
@@ -48,8 +49,9 @@ void ntt_init(struct ntt *ntt, struct device *device, const struct shape *shape,
     *ntt = (struct ntt){
         .device = device,
         .shape = *shape,
+        .primes = primes,
         .tables = root_tables_create(device, row_count(shape, ntt_plan_for(shape, max_points)),
-                                     shape->row_bits),
+                                     shape->row_bits, primes),
         .columns_forward = device_kernel(device, &columns, "columns_forward"),
         .columns_inverse = device_kernel(device, &columns, "columns_inverse"),
     };
@@ -84,7 +86,7 @@ static void run_column_pass(struct ntt *ntt, struct kernel kernel, struct ntt_pl
     pass.width_bits =
         MIN(ntt->shape.column_tile_bits - pass.height_bits, (unsigned)__builtin_ctz(pass.stride));
     LAUNCH(ntt->device, kernel,
-           GRID(pass.stride >> pass.width_bits, 1U << (end - pass.height_bits), NTT_PRIME_COUNT),
+           GRID(pass.stride >> pass.width_bits, 1U << (end - pass.height_bits), ntt->primes),
            BUFFER(data), BUFFER(ntt->tables.roots), VALUE(pass));
 }
 
@@ -114,7 +116,7 @@ static void run_rows(struct ntt *ntt, struct ntt_plan plan, enum row_mode mode, 
     assert(row_count(&ntt->shape, plan) <= ntt->tables.rows);
     kept = kept ? kept : data; /* the kernel offsets every pointer, used or not */
     LAUNCH(ntt->device, ntt->rows[plan.cell],
-           GRID(row_count(&ntt->shape, plan) / ntt->shape.lanes, NTT_PRIME_COUNT, 1), BUFFER(data),
+           GRID(row_count(&ntt->shape, plan) / ntt->shape.lanes, ntt->primes, 1), BUFFER(data),
            BUFFER(kept), BUFFER(factor), BUFFER(ntt->tables.roots), BUFFER(ntt->tables.row_roots),
            VALUE(pass));
 }

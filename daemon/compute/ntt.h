@@ -21,6 +21,7 @@ struct ntt_plan {
 struct ntt {
     struct device *device;
     struct shape shape;
+    unsigned primes; /* it uses the first so many */
     struct root_tables tables;
     struct kernel columns_forward, columns_inverse, rows[NTT_MAX_CELL + 1];
 };
@@ -28,11 +29,11 @@ struct ntt {
 /* The shortest plan with at least this many points. */
 struct ntt_plan ntt_plan_for(const struct shape *shape, uint32_t points);
 
-size_t ntt_planes_bytes(struct ntt_plan plan);
-uint64_t ntt_tables_bytes(const struct shape *shape, uint32_t max_points);
+size_t ntt_planes_bytes(struct ntt_plan plan, unsigned primes);
+uint64_t ntt_tables_bytes(const struct shape *shape, uint32_t max_points, unsigned primes);
 
 void ntt_init(struct ntt *ntt, struct device *device, const struct shape *shape,
-              uint32_t max_points);
+              uint32_t max_points, unsigned primes);
 void ntt_destroy(struct ntt *ntt);
 
 /* Turns `data` into its spectrum. */

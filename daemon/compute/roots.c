@@ -6,7 +6,6 @@
 #include "common/memory.h"
 #include "daemon/compute/modular.h"
 
-#define PARTS ((size_t)2 * NTT_PRIME_COUNT)
 #define INDEX_BITS (NTT_MAX_DEPTH - 1)
 
 /* root(i) is the product of of_bit[b] over the bits b of i. */
@@ -42,9 +41,9 @@ static uint32_t table_rows(uint32_t rows, unsigned row_bits)
     return MAX(rows, 1U << (row_bits - 1));
 }
 
-uint64_t root_tables_bytes(uint32_t rows, unsigned row_bits)
+uint64_t root_tables_bytes(uint32_t rows, unsigned row_bits, unsigned primes)
 {
-    return PARTS * table_rows(rows, row_bits) * (2 + row_bits) * sizeof(uint32_t);
+    return (uint64_t)2 * primes * table_rows(rows, row_bits) * (2 + row_bits) * sizeof(uint32_t);
 }
 
 static cl_mem upload(struct device *device, uint32_t *words, size_t count)
@@ -55,13 +54,15 @@ static cl_mem upload(struct device *device, uint32_t *words, size_t count)
     return buffer;
 }
 
-struct root_tables root_tables_create(struct device *device, uint32_t rows, unsigned row_bits)
+struct root_tables root_tables_create(struct device *device, uint32_t rows, unsigned row_bits,
+                                      unsigned primes)
 {
+    size_t parts = (size_t)2 * primes;
     uint32_t size = table_rows(rows, row_bits), *plain = allocate(size, sizeof *plain);
-    uint32_t *roots = allocate(PARTS * size * 2, sizeof *roots);
-    uint32_t *row_roots = allocate(PARTS * size * row_bits, sizeof *row_roots);
+    uint32_t *roots = allocate(parts * size * 2, sizeof *roots);
+    uint32_t *row_roots = allocate(parts * size * row_bits, sizeof *row_roots);
 
-    for (size_t part = 0; part < PARTS; part++) {
+    for (size_t part = 0; part < parts; part++) {
         struct root_factors factors = factors_for(part);
         fill(plain, size, &factors, 0, 1);
         for (size_t i = 0; i < size; i++) {
@@ -73,8 +74,8 @@ struct root_tables root_tables_create(struct device *device, uint32_t rows, unsi
                  mod_power(2, 32, factors.p));
     }
     free(plain);
-    return (struct root_tables){size, upload(device, roots, PARTS * size * 2),
-                                upload(device, row_roots, PARTS * size * row_bits)};
+    return (struct root_tables){size, upload(device, roots, parts * size * 2),
+                                upload(device, row_roots, parts * size * row_bits)};
 }
 
 void root_tables_destroy(struct root_tables *tables)

@@ -11,9 +11,10 @@ struct root_tables {
 };
 
 /* Tables for transforms of up to `rows` rows, a power of two, of 2^row_bits cells. */
-struct root_tables root_tables_create(struct device *device, uint32_t rows, unsigned row_bits);
+struct root_tables root_tables_create(struct device *device, uint32_t rows, unsigned row_bits,
+                                      unsigned primes);
 void root_tables_destroy(struct root_tables *tables);
 
-uint64_t root_tables_bytes(uint32_t rows, unsigned row_bits);
+uint64_t root_tables_bytes(uint32_t rows, unsigned row_bits, unsigned primes);
 
 #endif

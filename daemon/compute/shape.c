@@ -18,6 +18,12 @@ const struct shape shape_cpu = {
     .join_columns = 272,
     .join_halo = 16,
     .max_depth = NTT_MAX_DEPTH,
+    .array_items = 1,
+    .fft_lanes = 8,
+    .fft_items = 1,
+    .fft_tile_bytes = 128 << 10,
+    .direct_items = 1,
+    .launches_in_step = 2,
 };
 
 const struct shape shape_gpu = {
@@ -33,6 +39,12 @@ const struct shape shape_gpu = {
     .join_columns = 128,
     .join_halo = 4,
     .max_depth = NTT_MAX_DEPTH,
+    .array_items = 256,
+    .fft_lanes = 1,
+    .fft_items = 256,
+    .fft_tile_bytes = 32 << 10,
+    .direct_items = 128,
+    .launches_in_step = 16,
 };
 
 /* Within the 32 KiB of local memory that every OpenCL 1.2 device has. */
@@ -49,6 +61,12 @@ const struct shape shape_compact = {
     .join_columns = 64,
     .join_halo = 4,
     .max_depth = NTT_MAX_DEPTH,
+    .array_items = 64,
+    .fft_lanes = 1,
+    .fft_items = 64,
+    .fft_tile_bytes = 16 << 10,
+    .direct_items = 32,
+    .launches_in_step = 4,
 };
 
 struct shape shape_for(const struct device_info *device)
@@ -65,5 +83,8 @@ struct shape shape_for(const struct device_info *device)
     shape.row_items = MIN(shape.row_items, most);
     shape.column_items = MIN(shape.column_items, most);
     shape.join_items = MIN(shape.join_items, most);
+    shape.array_items = MIN(shape.array_items, most);
+    shape.fft_items = MIN(shape.fft_items, most);
+    shape.direct_items = MIN(shape.direct_items, most);
     return shape;
 }

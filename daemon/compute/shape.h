@@ -12,6 +12,11 @@ struct shape {
     unsigned column_lanes, column_items, column_tile_bits, column_max_levels;
     unsigned join_items, join_columns, join_halo;
     unsigned max_depth; /* of a transform; tests lower it to reach long leaves */
+
+    unsigned array_items; /* in a group of a kernel that goes over an array's elements */
+    unsigned fft_lanes, fft_items, fft_tile_bytes;
+    unsigned direct_items;
+    unsigned launches_in_step;
 };
 
 extern const struct shape shape_cpu, shape_gpu, shape_compact;

@@ -8,6 +8,7 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "daemon/device/program.h"
+#include "daemon/device/script.h"
 
 /* The bytes of a queued write, which OpenCL may read at any time until it is over. */
 struct upload {
@@ -137,6 +138,10 @@ struct grid grid_covering(struct kernel kernel, size_t items)
 void device_launch(struct device *device, struct kernel kernel, struct grid grid,
                    const struct argument *arguments)
 {
+    if (device->recording) {
+        script_add(device->recording, kernel, grid, arguments);
+        return;
+    }
     cl_int status = device->status;
     for (cl_uint i = 0; status == CL_SUCCESS && arguments[i].value; i++)
         status = clSetKernelArg(kernel.handle, i, arguments[i].size, arguments[i].value);

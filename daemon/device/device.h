@@ -17,6 +17,7 @@ struct device {
     char *cache_folder;
     struct program *programs;
     struct upload *uploads;
+    struct script *recording; /* if set, launches go into it instead of the queue */
     cl_event previous_batch;
     unsigned compilations;
 };

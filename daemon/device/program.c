@@ -12,7 +12,7 @@
 #include "common/text.h"
 #include "daemon/device/program_cache.h"
 
-#define MAX_KERNELS 4
+#define MAX_KERNELS 12
 
 struct program {
     struct program *next;
@@ -22,40 +22,33 @@ struct program {
     cl_uint kernel_count;
 };
 
-static char *append(char *text, char *addition)
-{
-    char *joined = text_format("%s%s", text, addition);
-    free(text);
-    free(addition);
-    return joined;
-}
-
 static char *options_for(const struct program_recipe *recipe)
 {
     char *options = text_format("-DLANES=%u -DITEMS=%u", recipe->lanes, recipe->items);
     for (size_t i = 0; i < COUNT_OF(recipe->macros) && recipe->macros[i].name; i++)
-        options = append(options,
-                         text_format(" -D%s=%u", recipe->macros[i].name, recipe->macros[i].value));
+        text_append(&options, " -D%s=%u", recipe->macros[i].name, recipe->macros[i].value);
     for (size_t i = 0; i < COUNT_OF(recipe->files) && recipe->files[i]; i++)
-        options = append(options, text_format(" -DWITH_%.*s", (int)strcspn(recipe->files[i], "."),
-                                              recipe->files[i]));
+        text_append(&options, " -DWITH_%.*s", (int)strcspn(recipe->files[i], "."),
+                    recipe->files[i]);
     return options;
 }
 
-static char *numbered_source(const char *name)
+static void append_file(char **source, const char *name)
 {
     const struct embedded_file *file = embedded_kernels;
     while (file->name && strcmp(file->name, name) != 0)
         file++;
     assert(file->name);
-    return text_format("#line 1 \"%s\"\n%s", name, file->text);
+    text_append(source, "#line 1 \"%s\"\n%s", name, file->text);
 }
 
 static char *source_for(const struct program_recipe *recipe)
 {
-    char *source = append(numbered_source("arguments.h"), numbered_source("lanes.cl"));
+    char *source = text_copy("");
+    append_file(&source, "arguments.h");
+    append_file(&source, "lanes.cl");
     for (size_t i = 0; i < COUNT_OF(recipe->files) && recipe->files[i]; i++)
-        source = append(source, numbered_source(recipe->files[i]));
+        append_file(&source, recipe->files[i]);
     return source;
 }
 
@@ -130,6 +123,12 @@ static const struct program *find_program(struct device *device,
     device->programs = program;
     build(device, program, recipe);
     return program;
+}
+
+void device_load_program(struct device *device, const struct program_recipe *recipe)
+{
+    if (device->status == CL_SUCCESS)
+        find_program(device, recipe);
 }
 
 struct kernel device_kernel(struct device *device, const struct program_recipe *recipe,

@@ -5,7 +5,7 @@
 #include "daemon/device/device.h"
 
 struct program_recipe {
-    const char *files[4]; /* from kernels/, after arguments.h and lanes.cl */
+    const char *files[12]; /* from kernels/, after arguments.h and lanes.cl */
     unsigned lanes, items;
     struct {
         const char *name;
@@ -15,6 +15,9 @@ struct program_recipe {
 
 struct kernel device_kernel(struct device *device, const struct program_recipe *recipe,
                             const char *name);
+
+/* Builds it now, so that device_kernel will not have to. */
+void device_load_program(struct device *device, const struct program_recipe *recipe);
 
 void programs_release(struct program *programs);
 

@@ -2,19 +2,21 @@
 #ifndef GPUD_JOBS_KIND_H
 #define GPUD_JOBS_KIND_H
 
-#include "common/json.h"
+#include "common/array.h"
 #include "daemon/device/device.h"
 
 #define MAX_STATE_PARTS 3
 
-/* Device memory: what a job takes, or what a device can give. */
+/* What a job takes, or what a device can give. */
 struct room {
     uint64_t memory, largest_buffer;
+    bool doubles;
 };
 
 static inline bool fits(struct room need, struct room capacity)
 {
-    return need.memory <= capacity.memory && need.largest_buffer <= capacity.largest_buffer;
+    return need.memory <= capacity.memory && need.largest_buffer <= capacity.largest_buffer &&
+           need.doubles <= capacity.doubles;
 }
 
 struct device_bytes {
@@ -23,12 +25,13 @@ struct device_bytes {
 };
 
 struct step_report {
-    enum { STEP_MORE, STEP_FINISHED, STEP_WRONG } outcome;
+    /* A wrong result is the device's fault, and a failure the job's own. */
+    enum { STEP_MORE, STEP_FINISHED, STEP_WRONG, STEP_FAILED } outcome;
     double progress;
-    const char *objection; /* why it is wrong */
+    const char *objection; /* why it is wrong, or has failed */
     struct device_bytes result;
-    uint64_t fingerprint; /* of the result (compute/fingerprint.h) */
     bool verified;
+    uint64_t fingerprint; /* of a verified result (compute/fingerprint.h) */
 };
 
 /* All that a job needs to go on from where it is, on any device. */
@@ -40,28 +43,34 @@ struct saved_state {
 
 struct job_kind {
     const char *name;
+    size_t input_count;
 
     /* In the daemon. `check` takes the kind's parameters out of a request (base/params.h) and
-     * returns them in the form that the other functions get, or NULL. */
-    json_t *(*check)(json_t *request, struct error *error);
-    struct room (*need)(const json_t *params); /* with a copy of its saved state */
+     * returns them in the form that the other functions get, or NULL. "inputs" is added to that. */
+    json_t *(*check)(const struct job_kind *kind, json_t *request, const struct array *inputs,
+                     struct error *error);
+    struct room (*need)(const struct job_kind *kind, const json_t *params); /* saved state too */
+    /* Optional: the result if that is an array, and better words for a job that is too large. */
+    struct array (*result)(const struct job_kind *kind, const json_t *params);
     void (*explain_misfit)(const json_t *params, const struct room *devices, size_t count,
                            struct error *error);
 
     /* In a worker. `warm_up` loads every kernel, so that no job waits for a compiler. */
     void (*warm_up)(struct device *device);
-    void *(*start)(struct device *device, const json_t *params);
+    void *(*start)(const struct job_kind *kind, struct device *device, const json_t *params);
+    struct device_bytes (*input)(void *job, size_t index); /* filled before the first step */
     void (*step)(void *job, struct step_report *report);
     void (*destroy)(void *job);
 
-    /* Between any two steps. To go back to a saved state: `reopen`, which gives NULL if it cannot
-     * use `about`; fill the parts that `save` then shows; and `resume`. */
+    /* Optional, between any two steps. To go back to a saved state: `reopen`, which gives NULL if
+     * it cannot use `about`; fill the parts that `save` then shows; and `resume`. */
     struct saved_state (*save)(void *job);
     void *(*reopen)(struct device *device, const json_t *params, const json_t *about, int64_t step);
     void (*resume)(void *job);
 };
 
-extern const struct job_kind pi_kind;
+extern const struct job_kind pi_kind, fft_kind, ifft_kind, rfft_kind, irfft_kind, convolve_kind,
+    correlate_kind;
 
 /* Ends with NULL. */
 extern const struct job_kind *const job_kinds[];

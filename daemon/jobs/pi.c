@@ -11,8 +11,11 @@
 #define STATE_FORMAT 1
 #define MAX_GUARD_DIGITS (16 * PI_GUARD_DIGITS)
 
-static json_t *check(json_t *request, struct error *error)
+static json_t *check(const struct job_kind *kind, json_t *request, const struct array *inputs,
+                     struct error *error)
 {
+    (void)kind;
+    (void)inputs;
     int64_t digits = 0;
     bool hex = false;
     if (!require(request, "digits", error) || !take_count(request, "digits", &digits, error) ||
@@ -35,8 +38,9 @@ static struct room room_for(struct pi_request request)
     return (struct room){pi_bytes(request) + copy, pi_largest_buffer(request)};
 }
 
-static struct room need(const json_t *params)
+static struct room need(const struct job_kind *kind, const json_t *params)
 {
+    (void)kind;
     return room_for(request_from(params));
 }
 
@@ -62,8 +66,9 @@ static struct pi *create(struct device *device, struct pi_request request)
     return pi_create(device, &shape, request);
 }
 
-static void *start(struct device *device, const json_t *params)
+static void *start(const struct job_kind *kind, struct device *device, const json_t *params)
 {
+    (void)kind;
     return create(device, request_from(params));
 }
 

@@ -15,9 +15,9 @@
 #define TO(state) (1U << JOB_##state)
 
 static const unsigned legal_changes[JOB_STATES] = {
-    [JOB_QUEUED] = TO(RUNNING) | TO(PAUSED) | TO(CANCELLED),
+    [JOB_QUEUED] = TO(RUNNING) | TO(PAUSED) | TO(FAILED) | TO(CANCELLED),
     [JOB_RUNNING] = TO(QUEUED) | TO(PAUSED) | TO(DONE) | TO(FAILED) | TO(CANCELLED),
-    [JOB_PAUSED] = TO(QUEUED) | TO(CANCELLED),
+    [JOB_PAUSED] = TO(QUEUED) | TO(FAILED) | TO(CANCELLED),
     [JOB_DONE] = TO(FAILED), /* its result was found damaged */
     [JOB_FAILED] = TO(QUEUED),
     [JOB_CANCELLED] = TO(QUEUED),
@@ -43,6 +43,7 @@ static void free_job(void *memory)
     struct job *job = memory;
     job_record_clear(&job->record);
     json_decref(job->unsaved_events);
+    free(job->prerequisites);
     free(job);
 }
 
@@ -88,7 +89,7 @@ struct job *ledger_adopt(struct ledger *ledger, struct job_record *record)
     const struct job_kind *kind = job_kind_named(job->record.kind);
     assert(kind); /* a new kind comes with a migration, so an older gpud never meets it */
     json_t *params = json_loads(job->record.params, 0, NULL);
-    job->need = kind->need(params);
+    job->need = kind->need(kind, params);
     json_decref(params);
 
     tsearch(job, &ledger->by_id, compare_ids);
@@ -103,9 +104,89 @@ struct job *ledger_find(const struct ledger *ledger, int64_t id)
     return found ? *found : NULL;
 }
 
+struct job *ledger_find_or_adopt(struct ledger *ledger, struct job_record *record)
+{
+    struct job *job = ledger_find(ledger, record->id);
+    if (!job)
+        return ledger_adopt(ledger, record);
+    job_record_clear(record);
+    return job;
+}
+
+struct fetch {
+    struct store_task task;
+    struct ledger *ledger;
+    int64_t id;
+    job_fetched *fetched;
+    void *context;
+    struct job_record record;
+};
+
+static void hand_over(const struct fetch *fetch, struct job *job, const struct error *error)
+{
+    struct error missing;
+    if (job && !job->removed) {
+        job->holders++;
+        fetch->fetched(fetch->context, job, NULL);
+        job->holders--;
+        job_release(job);
+        return;
+    }
+    error_set(&missing, ERROR_NOT_FOUND, "there is no job %" PRId64, fetch->id);
+    fetch->fetched(fetch->context, NULL, error && !job ? error : &missing);
+}
+
+static void run_fetch(struct store_task *task, struct database *database)
+{
+    struct fetch *fetch = CONTAINER_OF(task, struct fetch, task);
+    fetch->record = records_find_job(database, fetch->id);
+}
+
+static void after_fetch(struct store_task *task, const struct error *error)
+{
+    struct fetch *fetch = CONTAINER_OF(task, struct fetch, task);
+    hand_over(fetch,
+              fetch->record.id ? ledger_find_or_adopt(fetch->ledger, &fetch->record)
+                               : ledger_find(fetch->ledger, fetch->id),
+              error);
+    free(fetch);
+}
+
+void ledger_fetch(struct ledger *ledger, int64_t id, job_fetched *fetched, void *context)
+{
+    const struct fetch fetch = {{run_fetch, after_fetch}, ledger, id, fetched, context};
+    struct job *job = ledger_find(ledger, id);
+    if (job) {
+        hand_over(&fetch, job, NULL);
+        return;
+    }
+    struct fetch *later = NEW(struct fetch);
+    *later = fetch;
+    store_read(ledger->store, &later->task);
+}
+
+struct walk {
+    void (*visit)(void *context, struct job *job);
+    void *context;
+};
+
+static void visit_node(const void *node, VISIT which, void *closure)
+{
+    const struct walk *walk = closure;
+    if (which == postorder || which == leaf)
+        walk->visit(walk->context, *(struct job *const *)node);
+}
+
+void ledger_each(struct ledger *ledger, void (*visit)(void *context, struct job *job),
+                 void *context)
+{
+    twalk_r(ledger->by_id, visit_node, &(struct walk){visit, context});
+}
+
 void job_release(struct job *job)
 {
-    if (!has_ended(job->record.state) || job->saving != SAVED || job->holders > 0)
+    if (!has_ended(job->record.state) || job->saving != SAVED || job->holders > 0 ||
+        job->dependents > 0)
         return;
     tdelete(job, &job->ledger->by_id, compare_ids);
     free_job(job);
@@ -254,4 +335,20 @@ void job_change(struct job *job, enum job_state state, const char *reason)
         job_log(job, "%s", job_state_names[state]);
     }
     job_save(job);
+}
+
+void job_requeue(struct job *job, const char *command)
+{
+    job->postponed_until = job->postponement = 0;
+    job_log(job, "queued again by %s", command);
+    job_change(job, JOB_QUEUED, NULL);
+}
+
+void job_lose_result(struct job *job)
+{
+    if (job->record.state != JOB_DONE || job->removed)
+        return;
+    job->record.damaged = true;
+    job_change(job, JOB_FAILED, RESULT_IS_DAMAGED);
+    job->shown_state = JOB_FAILED;
 }

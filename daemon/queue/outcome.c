@@ -143,6 +143,18 @@ static void postpone(struct job *job, const char *reason)
     set_down(job, reason);
 }
 
+/* If the input was another job's result, that job fails, and this one then blames it. */
+static void lose_input(struct job *job, int64_t source)
+{
+    if (source) {
+        job_lose_result(ledger_find(job->ledger, source));
+        set_down(job, "its input is damaged");
+    } else {
+        job->record.damaged = true;
+        job_change(job, JOB_FAILED, "its stored input is damaged; submit it again");
+    }
+}
+
 bool outcome_ended(struct job *job, const json_t *message)
 {
     const char *text = field_text(message, "message");
@@ -152,6 +164,10 @@ bool outcome_ended(struct job *job, const json_t *message)
 
     if (field_is(message, "outcome", "done"))
         finish(job, message);
+    else if (field_is(message, "outcome", "failed"))
+        job_change(job, JOB_FAILED, text);
+    else if (field_is(message, "outcome", "damaged"))
+        lose_input(job, field_integer(message, "job"));
     else if (field_is(message, "outcome", "postponed"))
         postpone(job, text);
     else if (field_is(message, "outcome", "fault"))

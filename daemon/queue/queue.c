@@ -11,6 +11,7 @@
 #include "daemon/base/log.h"
 #include "daemon/queue/device_flags.h"
 #include "daemon/queue/outcome.h"
+#include "daemon/queue/prerequisites.h"
 #include "daemon/worker/messages.h"
 
 #define TICK_MILLISECONDS 200
@@ -63,6 +64,8 @@ static bool is_postponed(const struct job *job)
 
 char *queue_wait_reason(const struct queue *queue, const struct job *job)
 {
+    if (prerequisites_awaited(job))
+        return text_format("job %" PRId64 " must finish first", prerequisites_awaited(job));
     if (is_postponed(job))
         return text_format("%s; it will be tried again", job->record.reason);
     if (queue->stopping)
@@ -86,6 +89,23 @@ char *queue_wait_reason(const struct queue *queue, const struct job *job)
     }
 }
 
+/* Where the worker finds each input. A job that gives one is a prerequisite, and so in memory. */
+static json_t *locate_inputs(const struct job *job, const json_t *params)
+{
+    const json_t *inputs = json_object_get(params, "inputs");
+    json_t *places = json_array(), *checksums = json_loads(job->record.checksums, 0, NULL);
+    for (size_t i = 0; i < json_array_size(inputs); i++) {
+        int64_t source = field_integer(json_array_get(inputs, i), "job");
+        json_int_t checksum = source ? ledger_find(job->ledger, source)->record.result_checksum
+                                     : item_integer(checksums, i);
+        json_array_append_new(places, json_pack("{sI sI sI si}", "checksum", checksum, "job",
+                                                (json_int_t)source, "upload",
+                                                (json_int_t)job->record.upload, "index", (int)i));
+    }
+    json_decref(checksums);
+    return places;
+}
+
 static void start_job(struct station *station, struct job *job)
 {
     struct job_record *record = &job->record;
@@ -101,10 +121,11 @@ static void start_job(struct station *station, struct job *job)
     job_log(job, "started on %s (%s)", device->id, device->name);
     job_change(job, JOB_RUNNING, NULL);
 
+    json_t *params = json_loads(record->params, 0, NULL), *inputs = locate_inputs(job, params);
     supervisor_send(&station->supervisor,
-                    json_pack("{ss sI ss so sb sf sf}", "type", "start", "job",
-                              (json_int_t)record->id, "kind", record->kind, "params",
-                              json_loads(record->params, 0, NULL), "durable", (int)record->durable,
+                    json_pack("{ss sI ss so so sb sf sf}", "type", "start", "job",
+                              (json_int_t)record->id, "kind", record->kind, "params", params,
+                              "inputs", inputs, "durable", (int)record->durable,
                               "checkpoint_interval", options->checkpoint_interval, "stall_seconds",
                               options->stall_seconds));
 }
@@ -118,7 +139,8 @@ void queue_dispatch(struct queue *queue)
     for (struct job *job = TAILQ_FIRST(&queue->ledger.line), *next; job && free_stations > 0;
          job = next) {
         next = TAILQ_NEXT(job, in_line);
-        struct station *station = is_postponed(job) ? NULL : choose_station(queue, job);
+        bool must_wait = is_postponed(job) || prerequisites_awaited(job);
+        struct station *station = must_wait ? NULL : choose_station(queue, job);
         if (station && availability_of(&station->supervisor) == DEVICE_FREE) {
             start_job(station, job);
             free_stations--;
@@ -230,7 +252,8 @@ static void on_tick(uv_timer_t *ticker)
 static struct room capacity_of(const struct device_record *device, uint64_t cap)
 {
     uint64_t memory = (uint64_t)device->memory / 16 * 15;
-    return (struct room){cap ? MIN(cap, memory) : memory, (uint64_t)device->largest_buffer};
+    return (struct room){cap ? MIN(cap, memory) : memory, (uint64_t)device->largest_buffer,
+                         device->has_doubles};
 }
 
 static void open_station(struct queue *queue, const struct device_record *device)
@@ -260,6 +283,11 @@ static void take_up(void *context, struct job_record *record)
         job_log(job, "queued again: the daemon was restarted");
 }
 
+static void attach(void *queue, struct job *job)
+{
+    prerequisites_attach(queue, job);
+}
+
 bool queue_start(struct queue *queue, uv_loop_t *loop, struct database *database,
                  const struct roster *roster, struct queue_options options, struct error *error)
 {
@@ -271,6 +299,7 @@ bool queue_start(struct queue *queue, uv_loop_t *loop, struct database *database
         return false;
     }
     queue->ledger.store = store_start(loop, database);
+    ledger_each(&queue->ledger, attach, queue);
     queue->stations = allocate(roster->count, sizeof *queue->stations);
     for (size_t i = 0; i < roster->count; i++)
         open_station(queue, &roster->devices[i]);

@@ -60,6 +60,7 @@ static void add_present(struct roster *roster)
         struct device_record *device = &roster->devices[roster->count];
         *device = (struct device_record){
             .is_cpu = field_flag(found, "is_cpu"),
+            .has_doubles = field_flag(found, "has_doubles"),
             .compute_units = field_integer(found, "compute_units"),
             .memory = field_integer(found, "memory"),
             .largest_buffer = field_integer(found, "largest_buffer"),
@@ -90,11 +91,8 @@ static void add_remembered(struct roster *roster, struct database *database)
 static bool no_such_device(const struct roster *available, const char *id, struct error *error)
 {
     char *ids = text_copy("");
-    for (size_t i = 0; i < available->count; i++) {
-        char *longer = text_format("%s %s", ids, available->devices[i].id);
-        free(ids);
-        ids = longer;
-    }
+    for (size_t i = 0; i < available->count; i++)
+        text_append(&ids, " %s", available->devices[i].id);
     error_set(error, ERROR_PARAMS, "there is no device '%s'; these exist:%s", id, ids);
     free(ids);
     return false;

@@ -22,9 +22,10 @@ static json_t *device_object(const struct station *station)
 {
     const struct supervisor *supervisor = &station->supervisor;
     const struct job *job = station->job;
-    return json_pack("{ss ss ss sI sI si so ss ss?}", "id", supervisor->device.id, "name",
+    return json_pack("{ss ss ss sb sI sI si so ss ss?}", "id", supervisor->device.id, "name",
                      supervisor->device.name, "type", supervisor->device.is_cpu ? "cpu" : "gpu",
-                     "memory", (json_int_t)station->capacity.memory, "memory_used",
+                     "double_precision", supervisor->device.has_doubles, "memory",
+                     (json_int_t)station->capacity.memory, "memory_used",
                      (json_int_t)(job ? job->need.memory : 0), "load", job != NULL, "jobs",
                      job ? json_pack("[I]", (json_int_t)job->record.id) : json_array(), "health",
                      health_of(supervisor), "reason", supervisor->trouble);

@@ -121,6 +121,16 @@ static bool still_listens(struct channel *channel)
     return poll(&peer, 1, 0) == 0;
 }
 
+static void on_received(struct channel *channel)
+{
+    struct caller *caller = &connection_of(channel)->caller;
+    struct request *receiver = caller->receiver;
+    if (channel->expected == 0)
+        caller->receiver = NULL;
+    if (receiver && receiver->on_bytes)
+        receiver->on_bytes(receiver);
+}
+
 static void on_ended(struct channel *channel, enum channel_end why)
 {
     struct connection *connection = connection_of(channel);
@@ -131,6 +141,7 @@ static void on_ended(struct channel *channel, enum channel_end why)
     } else if (why == CHANNEL_BROKEN || !still_listens(channel)) {
         hang_up(connection);
     }
+    on_received(channel);
     review_soon(connection);
 }
 
@@ -162,7 +173,8 @@ static bool identify(struct caller *caller)
 
 void connection_accept(struct connections *connections, uv_stream_t *listener)
 {
-    static const struct channel_events events = {on_line, on_ended, on_written, on_closed};
+    static const struct channel_events events = {on_line, on_ended, on_written, on_closed,
+                                                 on_received};
     struct connection *connection = NEW(struct connection);
     struct caller *caller = &connection->caller;
     caller->queue = connections->queue;

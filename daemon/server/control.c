@@ -6,6 +6,7 @@
 
 #include "common/memory.h"
 #include "daemon/base/params.h"
+#include "daemon/queue/prerequisites.h"
 #include "daemon/server/job_object.h"
 #include "daemon/server/methods.h"
 
@@ -125,14 +126,6 @@ void method_pause(struct request *request, struct job *job)
     stop(request, job, STOP_PAUSE, JOB_PAUSED);
 }
 
-static void requeue(struct request *request, struct job *job)
-{
-    job->postponed_until = job->postponement = 0;
-    job_log(job, "queued again by %s", request->method->name);
-    job_change(job, JOB_QUEUED, NULL);
-    queue_dispatch(request->queue);
-}
-
 void method_resume(struct request *request, struct job *job)
 {
     if (!request_params_done(request))
@@ -142,23 +135,22 @@ void method_resume(struct request *request, struct job *job)
         return;
     }
     if (job->record.state == JOB_PAUSED)
-        requeue(request, job);
+        job_requeue(job, "resume");
     else if (job->stop == STOP_PAUSE)
         job->stop = STOP_NONE; /* it will queue again when it has stopped */
+    queue_dispatch(request->queue);
     answer_when_settled(request, job);
 }
 
 void method_retry(struct request *request, struct job *job)
 {
-    struct job_record *record = &job->record;
+    const struct job_record *record = &job->record;
     if (!request_params_done(request))
         return;
     if (record->state != JOB_FAILED && record->state != JOB_CANCELLED) {
         refuse(request, job, "retried");
         return;
     }
-    record->crashes = record->failed_checks = 0;
-    record->limit_starts_at = record->compute_seconds;
-    requeue(request, job);
+    retry_with_dependents(request->queue, job);
     answer_when_settled(request, job);
 }

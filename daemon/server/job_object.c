@@ -17,9 +17,21 @@ static json_t *real_or_null(double value)
     return value > 0 ? json_real(value) : json_null();
 }
 
+bool result_array(const struct job_record *record, struct array *array)
+{
+    const struct job_kind *kind = job_kind_named(record->kind);
+    if (!kind->result)
+        return false;
+    json_t *params = json_loads(record->params, 0, NULL);
+    *array = kind->result(kind, params);
+    json_decref(params);
+    return true;
+}
+
 static json_t *object_for(const struct job_record *record, double eta_seconds)
 {
     bool done = record->state == JOB_DONE;
+    struct array array;
     const struct {
         const char *key;
         json_t *value;
@@ -30,6 +42,7 @@ static json_t *object_for(const struct job_record *record, double eta_seconds)
         {"name", text_or_null(record->name)},
         {"user", json_string(record->user)},
         {"priority", json_integer(record->priority)},
+        {"after", json_loads(record->prerequisites ? record->prerequisites : "[]", 0, NULL)},
         {"device", text_or_null(record->device ? record->device : record->wanted_device)},
         {"state", json_string(job_state_names[record->state])},
         {"reason", text_or_null(record->reason)},
@@ -41,6 +54,8 @@ static json_t *object_for(const struct job_record *record, double eta_seconds)
         {"time_limit", real_or_null(record->time_limit)},
         {"verified", json_boolean(done && record->verified)},
         {"durable", json_boolean(record->durable)},
+        {"damaged", json_boolean(record->state == JOB_FAILED && record->damaged)},
+        {"array", result_array(record, &array) ? array_to_json(&array) : json_null()},
         {"result_size", done ? json_integer(record->result_size) : json_null()},
         {"submitted_at", json_real(record->submitted_at)},
         {"started_at", real_or_null(record->started_at)},

@@ -9,4 +9,7 @@ json_t *job_object(const struct queue *queue, const struct job *job);
 /* For a job that is not in memory. Any thread may call it. */
 json_t *record_object(const struct job_record *record);
 
+/* False if the job's result is no array. */
+bool result_array(const struct job_record *record, struct array *array);
+
 #endif

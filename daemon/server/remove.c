@@ -52,6 +52,7 @@ static void remove_files(uv_work_t *work)
 {
     const struct job *job = CONTAINER_OF(work, struct removal, work)->job;
     spool_remove_result(job->ledger->state_folder, job->record.id);
+    spool_remove_inputs(job->ledger->state_folder, job->record.upload);
     spool_remove_checkpoints(job->ledger->state_folder, job->record.id, INT64_MAX);
 }
 
@@ -77,6 +78,11 @@ void method_rm(struct request *request, struct job *job)
         request_refuse(request, ERROR_REFUSED,
                        "job %" PRId64 " is %s; cancel it or let it end first", job->record.id,
                        job_state_names[job->record.state]);
+        return;
+    }
+    if (job->dependents > 0) {
+        request_refuse(request, ERROR_REFUSED, "job %" PRId64 " is needed by %u unfinished %s",
+                       job->record.id, job->dependents, job->dependents == 1 ? "job" : "jobs");
         return;
     }
     struct removal *removal = NEW(struct removal);

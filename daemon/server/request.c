@@ -16,6 +16,21 @@ struct request *request_create(struct caller *caller)
     return request;
 }
 
+void request_expect_bytes(struct request *request, uint64_t size)
+{
+    if (size > 0)
+        request->caller->receiver = request;
+    channel_expect(&request->caller->channel, size);
+}
+
+void request_skip_bytes(struct request *request)
+{
+    if (request->caller->receiver != request)
+        return;
+    request->caller->receiver = NULL;
+    channel_skip(&request->caller->channel);
+}
+
 static void respond(struct request *request, const char *key, json_t *value)
 {
     if (request->id)
@@ -32,6 +47,7 @@ void request_send(struct request *request, json_t *result)
 
 void request_finish(struct request *request)
 {
+    request_skip_bytes(request);
     LIST_REMOVE(request, link);
     request->caller->request_count--;
     request->caller->answered(request->caller, request);

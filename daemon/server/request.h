@@ -26,6 +26,7 @@ struct caller {
     size_t request_count;
     void (*answered)(struct caller *caller, struct request *request);
     void (*drained)(struct request *request); /* for the request that is alone */
+    struct request *receiver;                 /* the one whose bytes are still to come */
 };
 
 struct request {
@@ -36,11 +37,18 @@ struct request {
     json_t *params;
     /* Set by a method that may wait long: answers now, since the client has gone. */
     void (*abandon)(struct request *request);
+    /* For the caller's receiver: the bytes that it asked for have come, or never will. */
+    void (*on_bytes)(struct request *request);
     void *context; /* the method's */
     LIST_ENTRY(request) link;
 };
 
 struct request *request_create(struct caller *caller);
+
+/* So many bytes follow the request's line. The method takes them with channel_receive, and any that
+ * it has not taken when it answers are skipped. */
+void request_expect_bytes(struct request *request, uint64_t size);
+void request_skip_bytes(struct request *request);
 
 /* These take `result` over. After request_send, end with request_finish. */
 void request_reply(struct request *request, json_t *result);

@@ -13,6 +13,7 @@
 #include <xxhash.h>
 
 #include "common/memory.h"
+#include "daemon/server/job_object.h"
 #include "daemon/server/methods.h"
 #include "daemon/store/spool.h"
 
@@ -61,12 +62,16 @@ static void read_chunk(uv_work_t *work)
     transfer->failed = transfer->file < 0 && !open_file(transfer);
     if (transfer->failed)
         return;
-    bool whole = read(transfer->file, chunk, size) == (ssize_t)size;
+    ssize_t count = pread(transfer->file, chunk, size, (off_t)transfer->read_bytes);
+    transfer->cause = errno;
+    transfer->failed = count < 0; /* which may pass, so it is no damage */
+    if (transfer->failed)
+        return;
     XXH3_64bits_update(transfer->hash, chunk, size);
     transfer->read_bytes += size;
     transfer->failed = transfer->damaged =
-        !whole || (transfer->read_bytes == transfer->size &&
-                   XXH3_64bits_digest(transfer->hash) != transfer->checksum);
+        (size_t)count < size || (transfer->read_bytes == transfer->size &&
+                                 XXH3_64bits_digest(transfer->hash) != transfer->checksum);
 }
 
 static void free_transfer(struct transfer *transfer)
@@ -82,20 +87,28 @@ static void free_transfer(struct transfer *transfer)
 
 static void give_up(struct transfer *transfer)
 {
-    const char *reason = "its stored result is damaged; retry computes it again";
     struct request *request = transfer->request;
     struct job *job = transfer->job;
-    if (transfer->damaged && job->record.state == JOB_DONE && !job->removed) {
-        job_change(job, JOB_FAILED, reason);
-        job->shown_state = JOB_FAILED;
-    }
+    if (transfer->damaged)
+        job_lose_result(job);
     if (transfer->announced) {
         channel_close(&request->caller->channel);
         request_finish(request);
     } else {
         request_refuse(request, ERROR_FAILED, "job %" PRId64 ": %s", job->record.id,
-                       transfer->damaged ? reason : strerror(transfer->cause));
+                       transfer->damaged ? RESULT_IS_DAMAGED : strerror(transfer->cause));
     }
+}
+
+static json_t *header_of(const struct transfer *transfer)
+{
+    const struct job_record *record = &transfer->job->record;
+    json_t *header = json_pack("{sI sf}", "size", (json_int_t)transfer->size, "finished_at",
+                               record->finished_at);
+    struct array array;
+    if (result_array(record, &array))
+        json_object_update_new(header, array_to_json(&array));
+    return header;
 }
 
 static void after_read(uv_work_t *work, int status);
@@ -117,8 +130,7 @@ static void advance(struct request *request)
         return;
     }
     if (!transfer->announced)
-        request_send(request, json_pack("{sI sf}", "size", (json_int_t)transfer->size,
-                                        "finished_at", transfer->job->record.finished_at));
+        request_send(request, header_of(transfer));
     transfer->announced = true;
     channel_send_bytes(channel, chunk_at(transfer, transfer->sent_bytes),
                        transfer->read_bytes - transfer->sent_bytes);

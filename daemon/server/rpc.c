@@ -1,8 +1,5 @@
 #include "daemon/server/rpc.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-
 #include "common/memory.h"
 #include "daemon/base/params.h"
 #include "daemon/server/methods.h"
@@ -65,63 +62,23 @@ struct request *rpc_parse(struct caller *caller, const char *line, size_t length
     return NULL;
 }
 
-struct lookup {
-    struct store_task task;
-    struct request *request;
-    int64_t id;
-    struct job_record record;
-};
-
-static void call_on_job(struct request *request, int64_t id, struct job *job)
+static void call_on_job(void *context, struct job *job, const struct error *error)
 {
-    if (!job || job->removed) {
-        request_refuse(request, ERROR_NOT_FOUND, "there is no job %" PRId64, id);
-        return;
-    }
-    request->method->on_job(request, job);
-    job_release(job);
-}
-
-static void run_lookup(struct store_task *task, struct database *database)
-{
-    struct lookup *lookup = CONTAINER_OF(task, struct lookup, task);
-    lookup->record = records_find_job(database, lookup->id);
-}
-
-/* Another request may have brought the job into memory meanwhile, and changed it. */
-static void after_lookup(struct store_task *task, const struct error *error)
-{
-    struct lookup *lookup = CONTAINER_OF(task, struct lookup, task);
-    struct ledger *ledger = &lookup->request->queue->ledger;
-    struct job *job = ledger_find(ledger, lookup->id);
-    if (!job && lookup->record.id)
-        job = ledger_adopt(ledger, &lookup->record);
-    if (!job && error)
-        request_fail(lookup->request, error);
+    struct request *request = context;
+    if (job)
+        request->method->on_job(request, job);
     else
-        call_on_job(lookup->request, lookup->id, job);
-    job_record_clear(&lookup->record);
-    free(lookup);
+        request_fail(request, error);
 }
 
 static void find_job(struct request *request)
 {
-    struct ledger *ledger = &request->queue->ledger;
     struct error error;
     int64_t id = 0;
-    if (!require(request->params, "id", &error) ||
-        !take_integer(request->params, "id", &id, &error)) {
+    if (require(request->params, "id", &error) && take_integer(request->params, "id", &id, &error))
+        ledger_fetch(&request->queue->ledger, id, call_on_job, request);
+    else
         request_fail(request, &error);
-        return;
-    }
-    struct job *job = ledger_find(ledger, id);
-    if (job) {
-        call_on_job(request, id, job);
-    } else {
-        struct lookup *lookup = NEW(struct lookup);
-        *lookup = (struct lookup){{run_lookup, after_lookup}, request, id};
-        store_read(ledger->store, &lookup->task);
-    }
 }
 
 void rpc_call(struct request *request)

@@ -17,7 +17,9 @@ const char *const job_state_names[JOB_STATES] = {"queued", "running", "paused",
     X(REAL, submitted_at) X(STATE, state) X(TEXT, reason) X(TEXT, device) X(REAL, started_at) \
     X(REAL, finished_at) X(REAL, progress) X(REAL, compute_seconds) X(REAL, limit_starts_at) \
     X(INTEGER, crashes) X(INTEGER, failed_checks) X(INTEGER, checkpoint_step) \
-    X(INTEGER, resumed_from) X(INTEGER, verified) X(INTEGER, result_size) X(INTEGER, result_checksum)
+    X(INTEGER, resumed_from) X(INTEGER, verified) X(INTEGER, result_size) \
+    X(INTEGER, result_checksum) X(INTEGER, upload) X(TEXT, checksums) X(TEXT, prerequisites) \
+    X(INTEGER, blamed) X(INTEGER, damaged)
 /* clang-format on */
 
 #define AS_NAME(type, field) ", " #field
@@ -137,17 +139,40 @@ struct job_record records_find_key(struct database *database, int64_t uid, const
                                              "it", uid, key));
 }
 
+bool records_have_upload(struct database *database, int64_t upload)
+{
+    sqlite3_stmt *rows = database_query(
+        database, "SELECT 1 FROM jobs WHERE upload = ? AND upload != 0", "i", upload);
+    bool found = database_next(database, rows);
+    sqlite3_reset(rows);
+    return found;
+}
+
+static void each_job(struct database *database, sqlite3_stmt *rows, job_record_visitor *visit,
+                     void *context)
+{
+    while (database_next(database, rows)) {
+        struct job_record record = read_job(rows);
+        visit(context, &record);
+    }
+}
+
 void records_each_job(struct database *database, bool ended_too, job_record_visitor *visit,
                       void *context)
 {
     const char *all = SELECT_JOBS "ORDER BY id";
     const char *unfinished =
         SELECT_JOBS "WHERE state IN ('queued', 'running', 'paused') ORDER BY id";
-    sqlite3_stmt *rows = database_query(database, ended_too ? all : unfinished, "");
-    while (database_next(database, rows)) {
-        struct job_record record = read_job(rows);
-        visit(context, &record);
-    }
+    each_job(database, database_query(database, ended_too ? all : unfinished, ""), visit, context);
+}
+
+void records_each_blaming(struct database *database, int64_t job, job_record_visitor *visit,
+                          void *context)
+{
+    const char *sql = "WITH RECURSIVE chain (job) AS (VALUES (?1) UNION "
+                      "SELECT id FROM jobs JOIN chain ON blamed = job AND blamed != 0) " SELECT_JOBS
+                      "WHERE id IN chain AND id != ?1 ORDER BY id";
+    each_job(database, database_query(database, sql, "i", job), visit, context);
 }
 
 void records_add_events(struct database *database, int64_t job, const json_t *events)
@@ -174,10 +199,11 @@ json_t *records_events(struct database *database, int64_t job)
 void records_save_device(struct database *database, const struct device_record *record)
 {
     database_run(database,
-                 database_query(database, "REPLACE INTO devices VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                                "ttiiiiii", record->id, record->name, (int64_t)record->is_cpu,
+                 database_query(database, "REPLACE INTO devices VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                "ttiiiiiii", record->id, record->name, (int64_t)record->is_cpu,
                                 record->compute_units, record->memory, record->largest_buffer,
-                                (int64_t)record->suspect, (int64_t)record->disabled));
+                                (int64_t)record->suspect, (int64_t)record->disabled,
+                                (int64_t)record->has_doubles));
 }
 
 size_t records_devices(struct database *database, struct device_record *records, size_t room)
@@ -195,6 +221,7 @@ size_t records_devices(struct database *database, struct device_record *records,
         record->largest_buffer = sqlite3_column_int64(rows, 5);
         record->suspect = sqlite3_column_int(rows, 6);
         record->disabled = sqlite3_column_int(rows, 7);
+        record->has_doubles = sqlite3_column_int(rows, 8);
     }
     return count;
 }

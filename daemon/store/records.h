@@ -28,17 +28,20 @@ struct job_record {
     char *user, *kind, *params, *name, *key, *wanted_device;
     int64_t priority, durable;
     double time_limit, submitted_at;
+    int64_t upload;
+    char *checksums, *prerequisites;
 
     enum job_state state;
     char *reason, *device;
     double started_at, finished_at, progress, compute_seconds, limit_starts_at;
     int64_t crashes, failed_checks, checkpoint_step, resumed_from;
     int64_t verified, result_size, result_checksum;
+    int64_t blamed, damaged;
 };
 
 struct device_record {
     char id[32], name[256];
-    bool is_cpu, suspect, disabled;
+    bool is_cpu, has_doubles, suspect, disabled;
     int64_t compute_units, memory, largest_buffer;
 };
 
@@ -55,9 +58,14 @@ void records_delete_job(struct database *database, int64_t id);
 /* If there is no such job, the record's id is 0. */
 struct job_record records_find_job(struct database *database, int64_t id);
 struct job_record records_find_key(struct database *database, int64_t uid, const char *key);
+bool records_have_upload(struct database *database, int64_t upload);
 
 void records_each_job(struct database *database, bool ended_too, job_record_visitor *visit,
                       void *context);
+
+/* The jobs that failed because of this one, directly or not, the oldest first. */
+void records_each_blaming(struct database *database, int64_t job, job_record_visitor *visit,
+                          void *context);
 
 /* Events are arrays of {"time", "message"}. */
 void records_add_events(struct database *database, int64_t job, const json_t *events);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <dirent.h>
+#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -9,13 +10,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "common/array.h"
 #include "common/files.h"
 #include "common/text.h"
 
-static const char *const folder_names[SPOOL_FOLDERS] = {"results", "checkpoints"};
-static const char *const endings[SPOOL_FOLDERS] = {"", ".db"};
+static const char *const folder_names[SPOOL_FOLDERS] = {"results", "checkpoints", "inputs"};
+static const char *const endings[SPOOL_FOLDERS] = {"", ".db", ""};
 
 static char *folder_path(const char *state_folder, enum spool_folder folder)
 {
@@ -56,12 +59,38 @@ char *spool_checkpoint_path(const char *state_folder, int64_t job, int64_t step)
                        folder_names[SPOOL_CHECKPOINTS], job, step, endings[SPOOL_CHECKPOINTS]);
 }
 
+char *spool_input_path(const char *state_folder, int64_t upload, size_t index)
+{
+    return text_format("%s/%s/%" PRId64 "-%zu", state_folder, folder_names[SPOOL_INPUTS], upload,
+                       index);
+}
+
+int64_t spool_new_upload(void)
+{
+    uint64_t bits;
+    if (getentropy(&bits, sizeof bits) != 0)
+        err(EXIT_FAILURE, "cannot get random numbers");
+    return (int64_t)(bits >> 1 | 1);
+}
+
 bool spool_file_create(struct spool_file *file, char *path, bool durable)
 {
     *file = (struct spool_file){-1, path, text_format("%s.part", path), durable};
     file->descriptor =
         open(file->part_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
     return file->descriptor >= 0;
+}
+
+bool spool_file_reserve(const struct spool_file *file, uint64_t size)
+{
+    struct statvfs disk;
+    if (fstatvfs(file->descriptor, &disk) == 0 && disk.f_blocks > 0 &&
+        disk.f_bfree * disk.f_frsize < size) {
+        errno = ENOSPC;
+        return false;
+    }
+    hint_file_size(file->descriptor, size);
+    return true;
 }
 
 void spool_file_hurry(const struct spool_file *file)
@@ -162,8 +191,17 @@ void spool_remove_result(const char *state_folder, int64_t job)
     free(part_path);
 }
 
+void spool_remove_inputs(const char *state_folder, int64_t upload)
+{
+    for (size_t index = 0; upload && index < MAX_INPUTS; index++) {
+        char *path = spool_input_path(state_folder, upload, index);
+        unlink(path);
+        free(path);
+    }
+}
+
 void spool_sweep(const char *state_folder,
-                 bool (*is_wanted)(void *context, enum spool_folder folder, int64_t job),
+                 bool (*is_wanted)(void *context, enum spool_folder folder, int64_t number),
                  void *context)
 {
     for (enum spool_folder folder = 0; folder < SPOOL_FOLDERS; folder++)

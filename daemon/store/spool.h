@@ -1,4 +1,5 @@
-/* The files of jobs in the state folder: results/JOB and checkpoints/JOB-STEP.db.
+/* The files of jobs in the state folder: results/JOB, checkpoints/JOB-STEP.db and
+ * inputs/UPLOAD-INDEX. An upload has a number of its own, since it comes before its job's id.
  * A file is written as PATH.part and then renamed, so one under its own name is whole. */
 #ifndef GPUD_STORE_SPOOL_H
 #define GPUD_STORE_SPOOL_H
@@ -8,7 +9,7 @@
 
 #include "common/error.h"
 
-enum spool_folder { SPOOL_RESULTS, SPOOL_CHECKPOINTS, SPOOL_FOLDERS };
+enum spool_folder { SPOOL_RESULTS, SPOOL_CHECKPOINTS, SPOOL_INPUTS, SPOOL_FOLDERS };
 
 bool spool_exists(const char *state_folder);
 bool spool_create(const char *state_folder, struct error *error);
@@ -16,6 +17,10 @@ bool spool_create(const char *state_folder, struct error *error);
 /* The caller frees these. */
 char *spool_result_path(const char *state_folder, int64_t job);
 char *spool_checkpoint_path(const char *state_folder, int64_t job, int64_t step);
+char *spool_input_path(const char *state_folder, int64_t upload, size_t index);
+
+/* Random, and above 0. */
+int64_t spool_new_upload(void);
 
 struct spool_file {
     int descriptor;
@@ -25,6 +30,9 @@ struct spool_file {
 
 /* Takes `path` over. Whatever happens, end with spool_file_close. Errors are left in errno. */
 bool spool_file_create(struct spool_file *file, char *path, bool durable);
+
+/* Fails at once if the disk is too full for it. Writing is quicker too. */
+bool spool_file_reserve(const struct spool_file *file, uint64_t size);
 
 /* Sets the disk to work on what has been written, so that the sync at the end is short. */
 void spool_file_hurry(const struct spool_file *file);
@@ -40,10 +48,11 @@ int64_t spool_newest_checkpoint(const char *state_folder, int64_t job, int64_t b
 /* Removes those before step `before`. Like the next, it takes half-written files too. */
 void spool_remove_checkpoints(const char *state_folder, int64_t job, int64_t before);
 void spool_remove_result(const char *state_folder, int64_t job);
+void spool_remove_inputs(const char *state_folder, int64_t upload);
 
-/* Removes half-written files, and those of jobs that have no use for them. */
+/* Removes half-written files, and those of jobs or uploads that have no use for them. */
 void spool_sweep(const char *state_folder,
-                 bool (*is_wanted)(void *context, enum spool_folder folder, int64_t job),
+                 bool (*is_wanted)(void *context, enum spool_folder folder, int64_t number),
                  void *context);
 
 #endif

@@ -93,10 +93,12 @@ static bool open_database(struct database *database, const char *database_path, 
 }
 
 /* When the database cannot say, the file stays. */
-static bool is_wanted(void *context, enum spool_folder folder, int64_t job)
+static bool is_wanted(void *context, enum spool_folder folder, int64_t number)
 {
     struct database *database = context;
-    struct job_record record = records_find_job(database, job);
+    if (folder == SPOOL_INPUTS)
+        return records_have_upload(database, number) || database->status != SQLITE_OK;
+    struct job_record record = records_find_job(database, number);
     bool wanted = record.id != 0 && (record.state == JOB_DONE) == (folder == SPOOL_RESULTS);
     job_record_clear(&record);
     return wanted || database->status != SQLITE_OK;
@@ -107,7 +109,7 @@ static bool check_not_foreign(const char *database_path, const char *path, struc
 {
     return !spool_exists(path) || access(database_path, F_OK) == 0 ||
            FAIL(error, ERROR_FAILED,
-                "%s has results or checkpoints but no queue.db; "
+                "%s has results, checkpoints or inputs but no queue.db; "
                 "the state needs a folder of its own",
                 path);
 }

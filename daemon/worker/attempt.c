@@ -9,6 +9,7 @@
 #include "common/text.h"
 #include "daemon/store/spool.h"
 #include "daemon/worker/delivery.h"
+#include "daemon/worker/intake.h"
 #include "daemon/worker/snapshot.h"
 
 #define REPORT_SECONDS 0.05
@@ -40,6 +41,8 @@ struct attempt {
     struct snapshot snapshot;
     int64_t durable_step;
 
+    struct device_bytes inputs[MAX_INPUTS];
+
     bool in_background;
     unsigned chunks_seen;
     double stuck_seconds, disk_patience;
@@ -48,6 +51,7 @@ struct attempt {
     bool checkpoint_written;
     double checkpoint_cost;
     struct error checkpoint_error;
+    struct intake intake;
     struct delivery delivery;
 };
 
@@ -123,6 +127,7 @@ static void end(struct attempt *attempt, const char *outcome, json_t *details)
     attempt->assignment.kind->destroy(attempt->job);
     snapshot_release(&attempt->snapshot);
     json_decref(attempt->assignment.params);
+    json_decref(attempt->assignment.inputs);
     uv_timer_stop(&attempt->pulse);
     uv_close((uv_handle_t *)&attempt->turn, on_turn_closed);
     workshop->attempt = NULL;
@@ -148,6 +153,28 @@ static void in_background(struct attempt *attempt, uv_work_cb work, uv_after_wor
     attempt->assignment.abandon = false;
     attempt->background.data = attempt;
     uv_queue_work(attempt->turn.loop, &attempt->background, work, after);
+}
+
+static void run_intake(uv_work_t *work)
+{
+    struct attempt *attempt = work->data;
+    attempt->intake = take_inputs(&attempt->assignment, attempt->inputs);
+}
+
+static void after_intake(uv_work_t *work, int status)
+{
+    (void)status;
+    struct attempt *attempt = work->data;
+    const struct intake *intake = &attempt->intake;
+    attempt->in_background = false;
+    device_check(workshop_of(attempt)->device, intake->status, "write to the device");
+    if (intake->outcome == INTAKE_DAMAGED)
+        end(attempt, "damaged",
+            json_pack("{sI}", "job", (json_int_t)field_integer(intake->input, "job")));
+    else if (intake->outcome == INTAKE_UNREADABLE)
+        end_with(attempt, "fault", intake->error.message);
+    else
+        uv_idle_start(&attempt->turn, take_turn);
 }
 
 static void run_delivery(uv_work_t *work)
@@ -211,6 +238,8 @@ static void count_time(struct attempt *attempt, double start)
 /* False if the job has not moved since the last one. */
 static bool start_checkpoint(struct attempt *attempt)
 {
+    if (!attempt->assignment.kind->save)
+        return false;
     struct saved_state state = attempt->assignment.kind->save(attempt->job);
     bool is_new = state.step > 0 && state.step != attempt->snapshot.step;
     if (is_new) {
@@ -275,6 +304,8 @@ static void take_turn(uv_idle_t *turn)
                  device->error.message);
     else if (attempt->report.outcome == STEP_WRONG)
         end_wrong(attempt, attempt->report.objection);
+    else if (attempt->report.outcome == STEP_FAILED)
+        end_with(attempt, "failed", attempt->report.objection);
     else if (attempt->report.outcome == STEP_FINISHED && attempt->order != CANCEL)
         in_background(attempt, run_delivery, after_delivery);
     else if (attempt->order == GO_ON)
@@ -304,10 +335,13 @@ static void restore_or_start(struct attempt *attempt)
     struct workshop *workshop = assignment->workshop;
     int64_t step = INT64_MAX;
     do
-        step = spool_newest_checkpoint(workshop->state_folder, assignment->job, step);
+        step = assignment->kind->reopen
+                   ? spool_newest_checkpoint(workshop->state_folder, assignment->job, step)
+                   : 0;
     while (step > 0 && !restore(attempt, step));
     if (!attempt->job)
-        attempt->job = assignment->kind->start(workshop->device, assignment->params);
+        attempt->job =
+            assignment->kind->start(assignment->kind, workshop->device, assignment->params);
     attempt->durable |= step > 0;
     attempt->durable_step = attempt->snapshot.step = step;
     tell(attempt, json_pack("{ss sI}", "type", "started", "step", (json_int_t)step));
@@ -322,10 +356,12 @@ void attempt_start(struct workshop *workshop, const json_t *order)
     assignment->job = field_integer(order, "job");
     assignment->kind = job_kind_named(field_text(order, "kind"));
     assignment->params = json_incref(json_object_get(order, "params"));
+    assignment->inputs = json_incref(json_object_get(order, "inputs"));
     attempt->durable = field_flag(order, "durable");
     attempt->checkpoint_interval = field_number(order, "checkpoint_interval");
     attempt->first_patience =
-        (double)assignment->kind->need(assignment->params).memory / FIRST_STEP_BYTES_PER_SECOND;
+        (double)assignment->kind->need(assignment->kind, assignment->params).memory /
+        FIRST_STEP_BYTES_PER_SECOND;
     attempt->disk_patience =
         attempt->first_patience + DISK_PATIENCE_IN_STALLS * field_number(order, "stall_seconds");
     uv_idle_init(workshop->daemon.pipe.loop, &attempt->turn);
@@ -334,8 +370,13 @@ void attempt_start(struct workshop *workshop, const json_t *order)
 
     report_progress(assignment);
     restore_or_start(attempt);
+    for (size_t i = 0; i < assignment->kind->input_count; i++)
+        attempt->inputs[i] = assignment->kind->input(attempt->job, i);
     attempt->seconds = clock_seconds() - start;
-    uv_idle_start(&attempt->turn, take_turn);
+    if (assignment->kind->input_count > 0 && workshop->device->status == CL_SUCCESS)
+        in_background(attempt, run_intake, after_intake);
+    else
+        uv_idle_start(&attempt->turn, take_turn);
 }
 
 void attempt_stop(struct attempt *attempt, enum order order)

@@ -5,37 +5,52 @@
 #include <xxhash.h>
 
 #include "common/files.h"
+#include "common/parallel.h"
 #include "daemon/compute/fingerprint.h"
 #include "daemon/store/spool.h"
 
+#define BYTES_FOR_A_THREAD (1 << 19)
+
 struct result_writer {
     struct assignment *assignment;
+    bool is_verified;
     struct spool_file file;
     struct fingerprint fingerprint;
     XXH3_state_t *hash;
     bool disk_failed;
+    const void *chunk;
+    size_t size;
+    int cause;
 };
 
-static bool disk_failed(struct result_writer *writer, struct error *error)
+static bool disk_failed(struct result_writer *writer, int cause, struct error *error)
 {
     writer->disk_failed = true;
-    return FAIL(error, ERROR_FAILED, "cannot write the result: %s", strerror(errno));
+    return FAIL(error, ERROR_FAILED, "cannot write the result: %s", strerror(cause));
+}
+
+static void write_or_sum(void *context, size_t index)
+{
+    struct result_writer *writer = context;
+    if (index == 0) {
+        writer->cause = write_all(writer->file.descriptor, writer->chunk, writer->size) ? 0 : errno;
+        spool_file_hurry(&writer->file);
+        return;
+    }
+    XXH3_64bits_update(writer->hash, writer->chunk, writer->size);
+    if (writer->is_verified)
+        fingerprint_add(&writer->fingerprint, writer->chunk, writer->size);
 }
 
 static bool write_chunk(void *context, const void *bytes, size_t size, struct error *error)
 {
     struct result_writer *writer = context;
-    if (writer->assignment->abandon) {
-        errno = ECANCELED;
-        return disk_failed(writer, error);
-    }
-    writer->assignment->chunks++;
-    XXH3_64bits_update(writer->hash, bytes, size);
-    fingerprint_add(&writer->fingerprint, bytes, size);
-    if (!write_all(writer->file.descriptor, bytes, size))
-        return disk_failed(writer, error);
-    spool_file_hurry(&writer->file);
-    return true;
+    if (!assignment_takes_chunk(writer->assignment))
+        return disk_failed(writer, ECANCELED, error);
+    writer->chunk = bytes;
+    writer->size = size;
+    run_side_by_side(size >= BYTES_FOR_A_THREAD, write_or_sum, writer);
+    return !writer->cause || disk_failed(writer, writer->cause, error);
 }
 
 /* A job's own checkpoints must not keep its result off the disk for ever, so they go, the older
@@ -57,25 +72,26 @@ struct delivery deliver(struct assignment *assignment, const struct step_report 
                         bool durable)
 {
     const struct workshop *workshop = assignment->workshop;
-    struct result_writer writer = {assignment, .hash = XXH3_createState()};
+    struct result_writer writer = {assignment, report->verified, .hash = XXH3_createState()};
     struct delivery delivery = {DELIVERED};
     struct error *error = &delivery.error;
     char *path = spool_result_path(workshop->state_folder, assignment->job);
     XXH3_64bits_reset(writer.hash);
     make_room(assignment, report->result.size);
 
-    bool written =
-        (spool_file_create(&writer.file, path, durable) || disk_failed(&writer, error)) &&
-        download(workshop->downloader, report->result.buffer, report->result.size, write_chunk,
-                 &writer, error);
+    bool written = ((spool_file_create(&writer.file, path, durable) &&
+                     spool_file_reserve(&writer.file, report->result.size)) ||
+                    disk_failed(&writer, errno, error)) &&
+                   download(workshop->conveyor, report->result.buffer, report->result.size,
+                            write_chunk, &writer, error);
     if (!written) {
         delivery.outcome = writer.disk_failed ? DELIVERY_NO_ROOM : DELIVERY_FAULT;
-    } else if (writer.fingerprint.sum != report->fingerprint) {
+    } else if (report->verified && writer.fingerprint.sum != report->fingerprint) {
         delivery.outcome = DELIVERY_GARBLED;
         error_set(error, ERROR_FAILED, "the result changed on its way from the device");
     } else if (!spool_file_publish(&writer.file)) {
         delivery.outcome = DELIVERY_NO_ROOM;
-        disk_failed(&writer, error);
+        disk_failed(&writer, errno, error);
     }
     delivery.checksum = XXH3_64bits_digest(writer.hash);
     XXH3_freeState(writer.hash);

@@ -2,7 +2,7 @@
  *
  * To the worker:
  *   start         job, kind, params, durable, checkpoint_interval (negative: the default rule),
- *                 stall_seconds
+ *                 stall_seconds, inputs (each a checksum, and a job or an upload and index)
  *   stop          order
  * From the worker:
  *   ready         compiled (how many programs were not in the cache)
@@ -16,6 +16,8 @@
  *                   done       size, checksum, verified
  *                   stopped
  *                   wrong      message: the check failed, and the job's checkpoints are gone
+ *                   failed     message: trying again would not help
+ *                   damaged    job: the one whose result is an input, or 0 for an upload
  *                   postponed  message: the disk or the device has no room now
  *                   fault      message
  *                 `exiting` is true if its device can take no more work. */

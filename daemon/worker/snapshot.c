@@ -55,9 +55,8 @@ static bool write_chunk(void *context, const void *bytes, size_t size, struct er
 {
     struct chunk_writer *writer = context;
     struct chunk chunk = {writer->part, writer->start, bytes, size};
-    if (writer->assignment->abandon)
+    if (!assignment_takes_chunk(writer->assignment))
         return FAIL(error, ERROR_FAILED, "it is no longer needed");
-    writer->assignment->chunks++;
     writer->start += (int64_t)size;
     return checkpoint_append(&writer->checkpoint, chunk, error);
 }
@@ -72,7 +71,7 @@ bool snapshot_write(const struct snapshot *snapshot, struct assignment *assignme
     for (int i = 0; written && i < MAX_STATE_PARTS && snapshot->parts[i].buffer; i++) {
         writer.part = i;
         writer.start = 0;
-        written = download(workshop->downloader, snapshot->parts[i].buffer, snapshot->parts[i].size,
+        written = download(workshop->conveyor, snapshot->parts[i].buffer, snapshot->parts[i].size,
                            write_chunk, &writer, error);
     }
     written = written && checkpoint_commit(&writer.checkpoint, error);

@@ -33,11 +33,11 @@ int probe_main(void)
     size_t count = discover_devices(found);
     json_t *list = json_array();
     for (const struct device_info *info = found; info < found + count; info++)
-        json_array_append_new(list,
-                              json_pack("{ss ss sb si sI sI}", "id", info->id, "name", info->name,
-                                        "is_cpu", info->is_cpu, "compute_units",
-                                        info->compute_units, "memory", (json_int_t)info->memory,
-                                        "largest_buffer", (json_int_t)info->largest_buffer));
+        json_array_append_new(
+            list, json_pack("{ss ss sb sb si sI sI}", "id", info->id, "name", info->name, "is_cpu",
+                            info->is_cpu, "has_doubles", info->has_doubles, "compute_units",
+                            info->compute_units, "memory", (json_int_t)info->memory,
+                            "largest_buffer", (json_int_t)info->largest_buffer));
     int status = json_dumpfd(list, WORKER_CHANNEL_DESCRIPTOR, JSON_COMPACT);
     json_decref(list);
     return status == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -70,7 +70,7 @@ static bool open_device(struct workshop *workshop, const struct device_info *inf
     free(cache_folder);
     if (!workshop->device)
         return false;
-    workshop->downloader = downloader_create(workshop->device);
+    workshop->conveyor = conveyor_create(workshop->device);
     for (const struct job_kind *const *kind = job_kinds; *kind; kind++)
         (*kind)->warm_up(workshop->device);
     device_finish(workshop->device);
@@ -109,7 +109,7 @@ int worker_main(const char *device_id, const char *state_folder)
     channel_close(&workshop.daemon);
     uv_run(loop, UV_RUN_DEFAULT);
     uv_loop_close(loop);
-    downloader_destroy(workshop.downloader);
+    conveyor_destroy(workshop.conveyor);
     device_close(workshop.device);
     return ready ? EXIT_SUCCESS : EXIT_FAILURE;
 }

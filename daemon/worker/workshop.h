@@ -5,14 +5,14 @@
 #include <stdatomic.h>
 
 #include "daemon/base/channel.h"
-#include "daemon/device/download.h"
+#include "daemon/device/conveyor.h"
 #include "daemon/jobs/kind.h"
 
 struct workshop {
     struct channel daemon;
     const char *state_folder;
     struct device *device;
-    struct downloader *downloader; /* for one background task at a time */
+    struct conveyor *conveyor; /* for one background task at a time */
     struct attempt *attempt;
 };
 
@@ -20,9 +20,16 @@ struct assignment {
     struct workshop *workshop;
     int64_t job;
     const struct job_kind *kind;
-    json_t *params;
+    json_t *params, *inputs;
     atomic_bool abandon; /* tells a background task that its file is no longer wanted */
     atomic_uint chunks;  /* counts those that background tasks have taken */
 };
+
+/* For a background task: false if it should give up. */
+static inline bool assignment_takes_chunk(struct assignment *assignment)
+{
+    assignment->chunks++;
+    return !assignment->abandon;
+}
 
 #endif

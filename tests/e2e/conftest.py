@@ -1,29 +1,33 @@
+import contextlib
+import functools
 import os
-import shutil
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+import arrays
 from harness import Daemon, eventually, processes_naming
 
 
 def pytest_addoption(parser):
     parser.addoption("--kills", type=int, default=30, help="how many kill -9s to send")
     parser.addoption("--power-cuts", type=int, default=10, help="how many power cuts to make")
-    parser.addoption("--seed", type=int, default=1, help="for the moments of both")
+    parser.addoption("--longest", type=int, default=20, help="FFTs of up to 2 to this power")
+    parser.addoption("--data", type=Path, help="a folder of public npy/ and wav/ files")
+    parser.addoption("--seed", type=int, default=1, help="for those, and for random arrays")
 
 
-@pytest.fixture
-def folder():
+@contextlib.contextmanager
+def temporary_folder():
     """Short enough a path for Python's sockets."""
-    path = Path(tempfile.mkdtemp(prefix="gpud-"))
-    yield path
-    shutil.rmtree(path)
+    with tempfile.TemporaryDirectory(prefix="gpud-") as path:
+        yield Path(path)
 
 
-@pytest.fixture
-def unstarted(folder):
+@contextlib.contextmanager
+def daemon_in(folder):
     daemon = Daemon(folder)
     yield daemon
     if not daemon.process:
@@ -41,8 +45,38 @@ def unstarted(folder):
 
 
 @pytest.fixture
+def folder():
+    with temporary_folder() as path:
+        yield path
+
+
+@pytest.fixture
+def unstarted(folder):
+    with daemon_in(folder) as daemon:
+        yield daemon
+
+
+@pytest.fixture
 def daemon(unstarted):
     return unstarted.start()
+
+
+@pytest.fixture(scope="module")
+def shared():
+    """One daemon for a whole file of tests that do it no harm."""
+    with temporary_folder() as path, daemon_in(path) as daemon:
+        yield daemon.start()
+
+
+@pytest.fixture
+def compute(shared):
+    with shared.connect() as connection:
+        yield functools.partial(arrays.compute, connection)
+
+
+@pytest.fixture
+def random(request):
+    return np.random.default_rng([request.config.option.seed, *request.node.name.encode()])
 
 
 @pytest.fixture

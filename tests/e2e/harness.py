@@ -85,9 +85,9 @@ class Connection:
     def __exit__(self, *_):
         self.close()
 
-    def send(self, method, request_id=1, /, **params):
+    def send(self, method, request_id=1, payload=b"", /, **params):
         request = {"jsonrpc": "2.0", "id": request_id, "method": method, "params": params}
-        self.socket.sendall(json.dumps(request).encode() + b"\n")
+        self.socket.sendall(json.dumps(request).encode() + b"\n" + payload)
 
     def receive(self):
         line = self.stream.readline()
@@ -95,8 +95,8 @@ class Connection:
             raise ConnectionError("the daemon hung up")
         return json.loads(line)
 
-    def call(self, method, /, **params):
-        self.send(method, **params)
+    def call(self, method, payload=b"", /, **params):
+        self.send(method, 1, payload, **params)
         reply = self.receive()
         if "error" in reply:
             raise Refusal(reply["error"])

@@ -15,7 +15,8 @@ static void check_product(const struct shape *with, uint32_t length, bool every_
     struct big x = number_with(&arithmetic, RANDOM_LIMBS, 0, places, expected);
     struct big addend = number_with(&arithmetic, RANDOM_LIMBS, 7, 2 * places - 1, addend_value);
     struct big output = blank_number(-2, 2 * places - 1);
-    struct spectrum kept = {device_allocate(device, ntt_planes_bytes(ntt_plan_for(with, length)))};
+    struct spectrum kept = {
+        device_allocate(device, ntt_planes_bytes(ntt_plan_for(with, length), LIMB_PRIMES))};
     mpz_mul(expected, expected, expected);
     mpz_add(expected, expected, addend_value);
 

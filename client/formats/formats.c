@@ -1,0 +1,109 @@
+#include "client/formats/formats.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "common/memory.h"
+#include "common/text.h"
+
+static const struct {
+    const char *ending;
+    input_reader *read;
+} input_formats[] = {
+    {".npy", read_npy},    {".csv", read_table}, {".tsv", read_table},
+    {".txt", read_table},  {".dat", read_table}, {".wav", read_audio},
+    {".flac", read_audio}, {".png", read_png},   {"", read_table},
+};
+
+static const struct output_format output_formats[] = {
+    {".npy", .write = write_npy_header, .is_header_only = true},
+    {".csv", .suits = suits_page, .write = write_commas},
+    {".tsv", .suits = suits_page, .write = write_tabs},
+    {".txt", .suits = suits_page, .write = write_spaces},
+    {".dat", .suits = suits_page, .write = write_spaces},
+    {".wav", .suits = suits_wav, .write = write_wav},
+    {".png", .suits = suits_page, .write = write_png},
+    {".svg", .suits = suits_page, .write = write_svg},
+    {"", .suits = suits_page, .write = write_spaces},
+};
+
+static const char *ending_of(const char *path)
+{
+    const char *dot = strrchr(basename(path), '.');
+    return dot ? dot : "";
+}
+
+const struct output_format *output_format_for(const char *path, struct error *error)
+{
+    const char *ending = path ? ending_of(path) : "";
+    for (size_t i = 0; i < COUNT_OF(output_formats); i++)
+        if (strcasecmp(ending, output_formats[i].ending) == 0)
+            return &output_formats[i];
+    error_set(error, ERROR_PARAMS,
+              "cannot write an array as %s; there are .npy, .csv, .tsv, .txt, .wav, .png and .svg",
+              ending);
+    return NULL;
+}
+
+static bool exists(const char *path)
+{
+    return strcmp(path, "-") == 0 || access(path, F_OK) == 0;
+}
+
+/* A name may hold colons too, so the file is the longest start of the word that exists. */
+static char *file_in(const char *word)
+{
+    char *path = text_copy(word);
+    for (char *colon; !exists(path) && (colon = strrchr(path, ':'));)
+        *colon = '\0';
+    return path;
+}
+
+/* A column's name may hold colons too, but will hardly end in one and a list of numbers. */
+static bool is_raw(const char *path, const char *selector)
+{
+    const char *colon = selector ? strchr(selector, ':') : NULL;
+    return colon && colon[1 + strspn(colon + 1, "0123456789,")] == '\0' && strcmp(path, "-") != 0;
+}
+
+static input_reader *reader_for(const char *path, const char *selector, struct error *error)
+{
+    if (is_raw(path, selector))
+        return read_raw;
+    for (size_t i = 0; i < COUNT_OF(input_formats); i++) {
+        if (strcasecmp(ending_of(path), input_formats[i].ending) != 0)
+            continue;
+        if (!selector || input_formats[i].read == read_table)
+            return input_formats[i].read;
+        error_set(error, ERROR_PARAMS, "%s is no table, so it has no column '%s'", path, selector);
+        return NULL;
+    }
+    error_set(error, ERROR_PARAMS,
+              "%s: cannot read a %s file; there are .npy, .csv, .tsv, .txt, .dat, .wav, .flac, "
+              ".png, and FILE:DTYPE:SHAPE for raw data",
+              path, ending_of(path));
+    return NULL;
+}
+
+static bool open_input(struct input *input, const char *path, struct error *error)
+{
+    bool is_piped = strcmp(path, "-") == 0;
+    input->name = text_copy(is_piped ? "standard input" : path);
+    input->file = is_piped ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (input->file < 0 || fstat(input->file, &input->about) != 0)
+        return input_fails(input, error, "%s", strerror(errno));
+    return !S_ISDIR(input->about.st_mode) || input_fails(input, error, "%s", strerror(EISDIR));
+}
+
+bool read_input(const char *word, struct input *input, struct error *error)
+{
+    char *path = file_in(word);
+    input->selector = word[strlen(path)] ? word + strlen(path) + 1 : NULL;
+    input_reader *read =
+        open_input(input, path, error) ? reader_for(path, input->selector, error) : NULL;
+    free(path);
+    return read && read(input, error);
+}

@@ -1,0 +1,36 @@
+#include "client/formats/input.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/memory.h"
+
+#define FIRST_READ_BYTES 4096
+
+bool input_read_rest(struct input *input, size_t *size, struct error *error)
+{
+    size_t capacity = 0;
+    ssize_t count;
+    *size = 0;
+    do {
+        if (*size + 1 >= capacity) {
+            capacity = capacity ? 2 * capacity : (size_t)input->about.st_size + FIRST_READ_BYTES;
+            input->bytes = reallocate(input->bytes, capacity, 1);
+        }
+        count = read(input->file, (char *)input->bytes + *size, capacity - 1 - *size);
+        if (count < 0)
+            return input_fails(input, error, "%s", strerror(errno));
+        *size += (size_t)count;
+    } while (count > 0);
+    ((char *)input->bytes)[*size] = '\0';
+    return true;
+}
+
+void input_close(struct input *input)
+{
+    if (input->name && input->file >= 0)
+        close(input->file);
+    free(input->name);
+    free(input->bytes);
+}

@@ -1,0 +1,28 @@
+/* A job as the command line gives it, turned into a submit. */
+#ifndef GPUD_CLIENT_JOB_ORDER_H
+#define GPUD_CLIENT_JOB_ORDER_H
+
+#include "client/invocation.h"
+#include "client/link.h"
+
+struct job_order {
+    json_t *params;
+    bool gives_array;
+    struct payload payload;
+};
+
+/* Everything but the inputs, which may take long to read. Whatever happens, end with order_clear.
+ */
+bool order_from_words(struct job_order *order, const struct invocation *invocation,
+                      struct error *error);
+bool order_read_inputs(struct job_order *order, const struct invocation *invocation,
+                       struct error *error);
+
+/* The daemon's reply, or NULL. */
+json_t *order_submit(const struct job_order *order, struct link *link, struct error *error);
+void order_clear(struct job_order *order);
+
+/* Prints a line of help for each kind of job. */
+void print_job_kinds(void);
+
+#endif

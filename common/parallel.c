@@ -1,0 +1,50 @@
+#include "common/parallel.h"
+
+#include <assert.h>
+#include <err.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+struct call {
+    pthread_t thread;
+    void (*task)(void *context, size_t index);
+    void *context;
+    size_t index;
+};
+
+static void *make_call(void *argument)
+{
+    const struct call *call = argument;
+    call->task(call->context, call->index);
+    return NULL;
+}
+
+void run_in_parallel(size_t count, void (*task)(void *context, size_t index), void *context)
+{
+    struct call calls[MAX_THREADS];
+    assert(count > 0 && count <= MAX_THREADS);
+    for (size_t i = 1; i < count; i++) {
+        calls[i] = (struct call){.task = task, context, i};
+        if (pthread_create(&calls[i].thread, NULL, make_call, &calls[i]) != 0)
+            errx(EXIT_FAILURE, "cannot start a thread");
+    }
+    task(context, 0);
+    for (size_t i = 1; i < count; i++)
+        pthread_join(calls[i].thread, NULL);
+}
+
+void run_side_by_side(bool is_worth_it, void (*task)(void *context, size_t index), void *context)
+{
+    run_in_parallel(is_worth_it ? 2 : 1, task, context);
+    if (!is_worth_it)
+        task(context, 1);
+}
+
+size_t threads_for(size_t work, size_t share)
+{
+    cpu_set_t cores;
+    size_t most = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+    return MAX(1, MIN(work / share, MIN(most, MAX_THREADS)));
+}

@@ -1,0 +1,38 @@
+/* What sizes of number an input holds. This waits for the device. In a rehearsal the answer is the
+ * worst that the input's type allows. */
+#ifndef GPUD_COMPUTE_ARRAYS_SURVEY_H
+#define GPUD_COMPUTE_ARRAYS_SURVEY_H
+
+#include "daemon/compute/arrays/engine.h"
+
+#define MAX_BANDS 4
+
+struct scaled_band {
+    struct band band;
+    int exponent; /* of its largest number, roughly */
+};
+
+struct survey {
+    bool has_nan, has_infinity;
+    int band_count;
+    /* All the finite numbers. The first band is the bulk, and the others hold outliers. */
+    struct scaled_band bands[MAX_BANDS];
+};
+
+struct outlier_rule {
+    int most_bands;
+    int bits; /* by which an outlier exceeds nine in ten of the numbers */
+};
+
+struct survey survey_floats(struct engine *engine, enum slot slot, const struct array *array,
+                            struct outlier_rule rule);
+
+/* No element's magnitude is above this. */
+double survey_integers(struct engine *engine, enum slot slot, const struct array *array);
+
+struct band finite_band(const struct engine *engine);
+struct band non_finite_band(const struct engine *engine);
+
+#define EVERY_NUMBER ((struct band){0, UINT32_MAX})
+
+#endif

@@ -1,0 +1,194 @@
+#include "daemon/server/upload.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <xxhash.h>
+
+#include "common/files.h"
+#include "common/memory.h"
+#include "daemon/store/spool.h"
+
+#define CHUNK_BYTES ((uint64_t)1 << 20)
+
+struct piece {
+    size_t input;
+    uint64_t offset, size; /* no piece has the size 0 */
+    char *bytes;
+};
+
+struct upload {
+    struct request *request;
+    const struct inputs *inputs;
+    struct job_record *record;
+    upload_done *done;
+    void *context;
+
+    /* One piece arrives while the one before it is written, on another thread. */
+    struct piece arriving, leaving;
+    bool is_writing;
+    uv_work_t write;
+    struct spool_file file;
+    XXH3_state_t *hash;
+    int64_t checksums[MAX_INPUTS];
+    int cause;
+    char *chunks[2];
+};
+
+static uint64_t size_of(const struct upload *upload, size_t input)
+{
+    const struct inputs *inputs = upload->inputs;
+    return inputs->jobs[input] ? 0 : array_bytes(&inputs->arrays[input]);
+}
+
+static bool write_piece(struct upload *upload, const struct piece *piece)
+{
+    uint64_t size = size_of(upload, piece->input);
+    if (piece->offset == 0) {
+        char *path = spool_input_path(upload->request->queue->ledger.state_folder,
+                                      upload->record->upload, piece->input);
+        spool_file_close(&upload->file);
+        XXH3_64bits_reset(upload->hash);
+        if (!spool_file_create(&upload->file, path, upload->record->durable) ||
+            !spool_file_reserve(&upload->file, size))
+            return false;
+    }
+    XXH3_64bits_update(upload->hash, piece->bytes, piece->size);
+    if (!write_all(upload->file.descriptor, piece->bytes, piece->size))
+        return false;
+    spool_file_hurry(&upload->file);
+    if (piece->offset + piece->size < size)
+        return true;
+    upload->checksums[piece->input] = (int64_t)XXH3_64bits_digest(upload->hash);
+    return spool_file_publish(&upload->file);
+}
+
+static void run_write(uv_work_t *write)
+{
+    struct upload *upload = CONTAINER_OF(write, struct upload, write);
+    upload->cause = write_piece(upload, &upload->leaving) ? 0 : errno;
+}
+
+static void advance(struct request *request);
+
+static void after_write(uv_work_t *write, int status)
+{
+    (void)status;
+    struct upload *upload = CONTAINER_OF(write, struct upload, write);
+    upload->is_writing = false;
+    advance(upload->request);
+}
+
+/* The piece after `leaving`. An inline array is one piece, which has arrived already. */
+static void ask_for_next(struct upload *upload)
+{
+    const struct piece *last = &upload->leaving;
+    struct piece next = {last->input, last->offset + last->size};
+    while (next.input < upload->inputs->count && next.offset == size_of(upload, next.input))
+        next = (struct piece){next.input + 1};
+    if (next.input < upload->inputs->count) {
+        next.size = size_of(upload, next.input) - next.offset;
+        next.bytes = upload->inputs->inline_bytes[next.input];
+    }
+    if (next.size > 0 && !next.bytes) {
+        char **chunk = &upload->chunks[last->bytes && last->bytes == upload->chunks[0]];
+        next.size = MIN(next.size, CHUNK_BYTES);
+        next.bytes = *chunk = reallocate(*chunk, next.size, 1);
+        channel_receive(&upload->request->caller->channel, next.bytes, next.size);
+    }
+    upload->arriving = next;
+}
+
+static void free_upload(uv_work_t *work, int status)
+{
+    (void)status;
+    struct upload *upload = CONTAINER_OF(work, struct upload, write);
+    XXH3_freeState(upload->hash);
+    free(upload->chunks[0]);
+    free(upload->chunks[1]);
+    free(upload);
+}
+
+/* Closing a half-written file gives its space back, which takes a while. */
+static void close_file(uv_work_t *work)
+{
+    spool_file_close(&CONTAINER_OF(work, struct upload, write)->file);
+}
+
+static void finish(struct upload *upload, const struct error *error)
+{
+    struct request *request = upload->request;
+    request_skip_bytes(request);
+    request->abandon = NULL;
+    json_t *checksums = integers_to_json(upload->checksums, upload->inputs->count);
+    upload->record->checksums = json_dumps(checksums, JSON_COMPACT);
+    json_decref(checksums);
+    uv_queue_work(request->queue->ledger.loop, &upload->write, close_file, free_upload);
+    upload->done(upload->context, error);
+}
+
+/* Called whenever a piece has arrived or been written, or the client has gone. */
+static void advance(struct request *request)
+{
+    struct upload *upload = request->context;
+    const struct channel *channel = &request->caller->channel;
+    bool is_arriving = request->caller->receiver == request && channel->room > 0;
+    struct error error;
+    if (upload->is_writing)
+        return;
+    if (upload->cause) {
+        error_set(&error, ERROR_FAILED, "the job is refused: cannot store its input: %s",
+                  strerror(upload->cause));
+        finish(upload, &error);
+    } else if (is_arriving && (channel->at_end || !channel_is_open(channel))) {
+        error_set(&error, ERROR_PARAMS, "fewer bytes came than size said");
+        finish(upload, &error);
+    } else if (upload->arriving.size == 0) {
+        finish(upload, NULL);
+    } else if (!is_arriving) {
+        upload->leaving = upload->arriving;
+        upload->is_writing = true;
+        uv_queue_work(channel->pipe.loop, &upload->write, run_write, after_write);
+        ask_for_next(upload);
+    }
+}
+
+void upload_start(struct request *request, const struct inputs *inputs, struct job_record *record,
+                  upload_done *done, void *context)
+{
+    struct upload *upload = NEW(struct upload);
+    *upload = (struct upload){
+        request, inputs, record, done, context, .file = {-1}, .hash = XXH3_createState()};
+    record->upload = spool_new_upload();
+    request->context = upload;
+    request->abandon = request->on_bytes = advance;
+    upload->is_writing = true; /* the first piece may arrive at once */
+    ask_for_next(upload);
+    upload->is_writing = false;
+    advance(request);
+}
+
+struct discard {
+    uv_work_t work;
+    const char *state_folder;
+    int64_t upload;
+};
+
+static void run_discard(uv_work_t *work)
+{
+    const struct discard *discard = CONTAINER_OF(work, struct discard, work);
+    spool_remove_inputs(discard->state_folder, discard->upload);
+}
+
+static void after_discard(uv_work_t *work, int status)
+{
+    (void)status;
+    free(CONTAINER_OF(work, struct discard, work));
+}
+
+void upload_discard(const struct ledger *ledger, int64_t upload)
+{
+    struct discard *discard = NEW(struct discard);
+    *discard = (struct discard){.state_folder = ledger->state_folder, upload};
+    uv_queue_work(ledger->loop, &discard->work, run_discard, after_discard);
+}

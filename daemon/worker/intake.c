@@ -1,0 +1,106 @@
+#include "daemon/worker/intake.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "common/parallel.h"
+#include "daemon/store/spool.h"
+
+#define BYTES_FOR_A_READER (3 << 19) /* two readers keep pace with the hash */
+
+/* Several threads read a chunk, while one more hashes the chunk before it. */
+struct reader {
+    struct assignment *assignment;
+    int file;
+    XXH3_state_t *hash;
+    char *chunk, *previous;
+    size_t size, previous_size, threads;
+    off_t offset;
+    atomic_int cause;
+};
+
+static void read_or_hash(void *context, size_t index)
+{
+    struct reader *reader = context;
+    if (index == reader->threads) {
+        XXH3_64bits_update(reader->hash, reader->previous, reader->previous_size);
+        return;
+    }
+    size_t start = reader->size * index / reader->threads;
+    size_t size = reader->size * (index + 1) / reader->threads - start;
+    ssize_t count = pread(reader->file, reader->chunk + start, size, reader->offset + (off_t)start);
+    if (count != (ssize_t)size)
+        reader->cause = count < 0 ? errno : EIO;
+}
+
+static bool read_chunk(void *context, void *bytes, size_t size)
+{
+    struct reader *reader = context;
+    if (!assignment_takes_chunk(reader->assignment))
+        return false;
+    reader->chunk = bytes;
+    reader->size = size;
+    reader->threads = threads_for(size, BYTES_FOR_A_READER);
+    run_in_parallel(reader->threads + (reader->previous != NULL), read_or_hash, reader);
+    reader->previous = bytes;
+    reader->previous_size = size;
+    reader->offset += (off_t)size;
+    return reader->cause == 0;
+}
+
+static int open_input(const char *folder, const json_t *input)
+{
+    int64_t job = field_integer(input, "job");
+    char *path = job ? spool_result_path(folder, job)
+                     : spool_input_path(folder, field_integer(input, "upload"),
+                                        (size_t)field_integer(input, "index"));
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    free(path);
+    return file;
+}
+
+static void take_input(struct intake *intake, struct assignment *assignment,
+                       struct device_bytes target)
+{
+    const struct workshop *workshop = assignment->workshop;
+    struct reader reader = {assignment, .hash = XXH3_createState()};
+    struct stat about;
+    bool is_whole = false;
+    XXH3_64bits_reset(reader.hash);
+    reader.file = open_input(workshop->state_folder, intake->input);
+    if (reader.file < 0 || fstat(reader.file, &about) != 0) {
+        reader.cause = errno == ENOENT ? 0 : errno;
+    } else if ((uint64_t)about.st_size == target.size) {
+        intake->status =
+            upload(workshop->conveyor, target.buffer, target.size, read_chunk, &reader);
+        XXH3_64bits_update(reader.hash, reader.previous, reader.previous_size);
+        is_whole =
+            XXH3_64bits_digest(reader.hash) == (uint64_t)field_integer(intake->input, "checksum");
+    }
+    if (reader.cause) {
+        intake->outcome = INTAKE_UNREADABLE;
+        error_set(&intake->error, ERROR_FAILED, "cannot read its input: %s",
+                  strerror(reader.cause));
+    } else if (!is_whole && intake->status == CL_SUCCESS && !assignment->abandon) {
+        intake->outcome = INTAKE_DAMAGED;
+    }
+    if (reader.file >= 0)
+        close(reader.file);
+    XXH3_freeState(reader.hash);
+}
+
+struct intake take_inputs(struct assignment *assignment, const struct device_bytes targets[])
+{
+    struct intake intake = {INTAKE_OVER, CL_SUCCESS};
+    for (size_t i = 0; i < json_array_size(assignment->inputs) && intake.outcome == INTAKE_OVER &&
+                       intake.status == CL_SUCCESS;
+         i++) {
+        intake.input = json_array_get(assignment->inputs, i);
+        take_input(&intake, assignment, targets[i]);
+    }
+    return intake;
+}
