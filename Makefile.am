@@ -16,33 +16,34 @@ dist_doc_DATA = README.md CHANGELOG.md \
 libcommon_a_SOURCES = \
     common/array.c common/array.h common/clock.c common/clock.h common/embedded.h common/error.c \
     common/error.h common/files.c common/files.h common/json.h common/memory.c common/memory.h \
-    common/parallel.c common/parallel.h common/text.c common/text.h common/units.c common/units.h \
-    common/unix_socket.c common/unix_socket.h
+    common/parallel.c common/parallel.h common/relay.c common/relay.h common/text.c common/text.h \
+    common/units.c common/units.h common/unix_socket.c common/unix_socket.h
 
 libcompute_a_SOURCES = \
     daemon/compute/arrays/blocks.c daemon/compute/arrays/blocks.h \
     daemon/compute/arrays/convolution.c daemon/compute/arrays/convolution.h \
-    daemon/compute/arrays/direct.c daemon/compute/arrays/direct.h daemon/compute/arrays/engine.c \
-    daemon/compute/arrays/engine.h daemon/compute/arrays/exact.c daemon/compute/arrays/exact.h \
-    daemon/compute/arrays/fft.c daemon/compute/arrays/fft.h daemon/compute/arrays/fft_plan.c \
-    daemon/compute/arrays/fft_plan.h daemon/compute/arrays/floating.c \
-    daemon/compute/arrays/floating.h daemon/compute/arrays/geometry.c \
-    daemon/compute/arrays/geometry.h daemon/compute/arrays/overlap_save.c \
-    daemon/compute/arrays/overlap_save.h daemon/compute/arrays/survey.c \
-    daemon/compute/arrays/survey.h daemon/compute/arrays/transform.c \
-    daemon/compute/arrays/transform.h daemon/compute/arrays/view.c daemon/compute/arrays/view.h \
-    daemon/compute/bellard.c daemon/compute/bellard.h daemon/compute/bignum.c \
-    daemon/compute/bignum.h daemon/compute/digits.c daemon/compute/digits.h \
-    daemon/compute/fingerprint.c daemon/compute/fingerprint.h daemon/compute/fixed.c \
-    daemon/compute/fixed.h daemon/compute/gauss_legendre.c daemon/compute/gauss_legendre.h \
-    daemon/compute/modular.c daemon/compute/modular.h daemon/compute/ntt.c daemon/compute/ntt.h \
-    daemon/compute/pi.c daemon/compute/pi.h daemon/compute/pi_check.c daemon/compute/pi_check.h \
-    daemon/compute/radix.c daemon/compute/radix.h daemon/compute/roots.c daemon/compute/roots.h \
-    daemon/compute/shape.c daemon/compute/shape.h daemon/compute/total.c daemon/compute/total.h \
-    daemon/device/conveyor.c daemon/device/conveyor.h daemon/device/device.c \
-    daemon/device/device.h daemon/device/discovery.c daemon/device/discovery.h \
-    daemon/device/program.c daemon/device/program.h daemon/device/program_cache.c \
-    daemon/device/program_cache.h daemon/device/script.c daemon/device/script.h
+    daemon/compute/arrays/direct.c daemon/compute/arrays/direct.h daemon/compute/arrays/divisor.c \
+    daemon/compute/arrays/divisor.h daemon/compute/arrays/engine.c daemon/compute/arrays/engine.h \
+    daemon/compute/arrays/exact.c daemon/compute/arrays/exact.h daemon/compute/arrays/fft.c \
+    daemon/compute/arrays/fft.h daemon/compute/arrays/fft_plan.c daemon/compute/arrays/fft_plan.h \
+    daemon/compute/arrays/floating.c daemon/compute/arrays/floating.h \
+    daemon/compute/arrays/geometry.c daemon/compute/arrays/geometry.h \
+    daemon/compute/arrays/overlap_save.c daemon/compute/arrays/overlap_save.h \
+    daemon/compute/arrays/survey.c daemon/compute/arrays/survey.h \
+    daemon/compute/arrays/transform.c daemon/compute/arrays/transform.h \
+    daemon/compute/arrays/view.c daemon/compute/arrays/view.h daemon/compute/bellard.c \
+    daemon/compute/bellard.h daemon/compute/bignum.c daemon/compute/bignum.h \
+    daemon/compute/digits.c daemon/compute/digits.h daemon/compute/fingerprint.c \
+    daemon/compute/fingerprint.h daemon/compute/fixed.c daemon/compute/fixed.h \
+    daemon/compute/gauss_legendre.c daemon/compute/gauss_legendre.h daemon/compute/modular.c \
+    daemon/compute/modular.h daemon/compute/ntt.c daemon/compute/ntt.h daemon/compute/pi.c \
+    daemon/compute/pi.h daemon/compute/pi_check.c daemon/compute/pi_check.h daemon/compute/radix.c \
+    daemon/compute/radix.h daemon/compute/roots.c daemon/compute/roots.h daemon/compute/shape.c \
+    daemon/compute/shape.h daemon/compute/total.c daemon/compute/total.h daemon/device/conveyor.c \
+    daemon/device/conveyor.h daemon/device/device.c daemon/device/device.h \
+    daemon/device/discovery.c daemon/device/discovery.h daemon/device/program.c \
+    daemon/device/program.h daemon/device/program_cache.c daemon/device/program_cache.h \
+    daemon/device/script.c daemon/device/script.h
 nodist_libcompute_a_SOURCES = embedded.c
 COMPUTE = libcompute.a libcommon.a $(COMPUTE_LIBS) $(JANSSON_LIBS) -lm
 
@@ -102,11 +103,11 @@ bench_kernel_times_LDFLAGS = \
 KERNELS = \
     kernels/arguments.h kernels/array_arguments.h kernels/band.cl kernels/bellard.cl \
     kernels/butterfly.cl kernels/chirp.cl kernels/columns.cl kernels/combine.cl kernels/complex.cl \
-    kernels/dft.cl kernels/direct.cl kernels/dtype.h kernels/elements.cl kernels/fft.cl \
-    kernels/fingerprint.cl kernels/fold.cl kernels/gather.cl kernels/integers.cl kernels/join.cl \
-    kernels/lanes.cl kernels/limbs.cl kernels/overlap.cl kernels/reach.cl kernels/residues.cl \
-    kernels/rows.cl kernels/split.cl kernels/survey.cl kernels/text.cl kernels/tiling.cl \
-    kernels/total.cl
+    kernels/dft.cl kernels/direct.cl kernels/divisor.cl kernels/dtype.h kernels/elements.cl \
+    kernels/fft.cl kernels/fingerprint.cl kernels/fold.cl kernels/gather.cl kernels/integers.cl \
+    kernels/join.cl kernels/lanes.cl kernels/limbs.cl kernels/overlap.cl kernels/reach.cl \
+    kernels/residues.cl kernels/rows.cl kernels/split.cl kernels/survey.cl kernels/text.cl \
+    kernels/tiling.cl kernels/total.cl
 QUEUE_SCHEMA = sql/queue/0001_jobs.sql sql/queue/0002_arrays.sql
 CHECKPOINT_SCHEMA = sql/checkpoint/0001_chunks.sql
 

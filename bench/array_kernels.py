@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Times the kernels of array jobs beside cuFFT and CuPy's fftconvolve, on the same GPU.
 
-Ours is the sum of the kernels' durations in one run of kernel_times, which is taken from PATH.
-CuPy's is the mean of 50 calls back to back, with the plan made and the data on the device.
+Each is the mean of 50 calls back to back, with the data on the device. CuPy's plan is made before;
+gpud has none. "Once" is the sum of gpud's kernels in a single job, on new buffers. kernel_times is
+taken from PATH.
 """
 
 import argparse
@@ -48,14 +49,17 @@ MORE_ROWS: list[Row] = [
 ]
 
 
-def ours(row: Row, verbose: bool) -> tuple[str, float]:
-    """The device's name, and the milliseconds."""
+def ours(row: Row, verbose: bool) -> tuple[str, float, float]:
+    """The device's name, and the milliseconds once and back to back."""
     kind, dtype, shapes, axes = row
     job = {"kind": kind, "inputs": [{"dtype": dtype, "shape": s} for s in shapes], "axes": axes}
+    if kind != "convolve":
+        job["norm"] = "ortho"
     report = subprocess.check_output(["kernel_times", json.dumps(job)], text=True)
     if verbose:
         print(report, end="")
-    return report.partition(" on ")[2].partition(":")[0], float(report.split()[-2])
+    once, steady = (float(line.split()[-2]) for line in report.splitlines()[-2:])
+    return report.partition(" on ")[2].partition(":")[0], once, steady
 
 
 def peer_call(row: Row) -> Callable[[], Any]:
@@ -86,12 +90,12 @@ def main() -> None:
     parser.add_argument("--more", action="store_true", help="other shapes and types too")
     parser.add_argument("--verbose", action="store_true", help="show each kernel's time")
     options = parser.parse_args()
-    print("| Job | gpud, ms | CuPy, ms | Device |")
+    print("| Job | gpud once, ms | gpud, ms | CuPy, ms | Device |")
     for row in ROWS + (MORE_ROWS if options.more else []):
-        device, time = ours(row, options.verbose)
+        device, once, time = ours(row, options.verbose)
         shapes = " with ".join(" x ".join(f"{n:,}" for n in shape) for shape in row[2])
         print(
-            f"| {row[0]} {row[1]}, {shapes} | {time:.3g} | {theirs(row):.3g} | {device} |",
+            f"| {row[0]} {row[1]}, {shapes} | {once:.3g} | {time:.3g} | {theirs(row):.3g} | {device} |",
             flush=True,
         )
 

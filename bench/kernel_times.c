@@ -13,12 +13,12 @@
 #include "common/clock.h"
 #include "common/files.h"
 #include "common/memory.h"
-#include "daemon/compute/shape.h"
-#include "daemon/jobs/kind.h"
+#include "daemon/jobs/array_job.h"
 
 #define MAX_LAUNCHES 100000
 #define FEWEST_RUNS 3
 #define SECONDS_OF_RUNS 0.1
+#define REPLAYS 50
 
 struct trial {
     const struct job_kind *kind;
@@ -32,6 +32,7 @@ static struct launch {
 } launches[MAX_LAUNCHES];
 static size_t launch_count;
 static bool recording;
+static double steady_milliseconds;
 static struct shape shape;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
@@ -66,13 +67,41 @@ cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, c
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-static double take_milliseconds(cl_event event)
+static double milliseconds_between(cl_event first, cl_event last)
 {
     cl_ulong start = 0, end = 0;
-    clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
-    clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
-    clReleaseEvent(event);
+    clGetEventProfilingInfo(first, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
+    clGetEventProfilingInfo(last, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
     return (double)(end - start) * 1e-6;
+}
+
+static double take_milliseconds(cl_event event)
+{
+    double time = milliseconds_between(event, event);
+    clReleaseEvent(event);
+    return time;
+}
+
+/* As libraries are timed: back to back, on warm buffers. What ran before the script counts as it
+ * ran. A transform is fed its own output, so give it the norm "ortho". */
+static double time_steadily(struct device *device, struct script *script)
+{
+    double unscripted = 0;
+    for (size_t i = 0; i + script->count < launch_count; i++)
+        unscripted += milliseconds_between(launches[i].event, launches[i].event);
+    cl_event ends[2];
+    recording = false;
+    clEnqueueMarkerWithWaitList(device->queue, 0, NULL, &ends[0]);
+    for (int replay = 0; replay < REPLAYS; replay++) {
+        script->played = 0;
+        script_play(script, device, script->count);
+    }
+    clEnqueueMarkerWithWaitList(device->queue, 0, NULL, &ends[1]);
+    device_finish(device);
+    double time = unscripted + milliseconds_between(ends[0], ends[1]) / REPLAYS;
+    clReleaseEvent(ends[0]);
+    clReleaseEvent(ends[1]);
+    return time;
 }
 
 static void print_profile(void)
@@ -99,6 +128,8 @@ static void print_profile(void)
         all += total;
     }
     printf("  %-20s %5zu launches %9.4f ms\n", "all", launch_count, all);
+    if (steady_milliseconds > 0)
+        printf("  %-35s %9.4f ms\n", "back to back", steady_milliseconds);
     launch_count = 0;
 }
 
@@ -161,6 +192,9 @@ static double run_once(struct device *device, const struct trial *trial, const c
     double seconds = clock_seconds() - start;
     if (report.outcome != STEP_FINISHED)
         errx(EXIT_FAILURE, "%s", report.objection);
+    bool is_replayed = recording && kind->input_count > 0;
+    steady_milliseconds =
+        is_replayed ? time_steadily(device, &((struct array_job *)job)->engine.script) : 0;
     kind->destroy(job);
     return seconds;
 }

@@ -35,13 +35,6 @@ void run_in_parallel(size_t count, void (*task)(void *context, size_t index), vo
         pthread_join(calls[i].thread, NULL);
 }
 
-void run_side_by_side(bool is_worth_it, void (*task)(void *context, size_t index), void *context)
-{
-    run_in_parallel(is_worth_it ? 2 : 1, task, context);
-    if (!is_worth_it)
-        task(context, 1);
-}
-
 size_t threads_for(size_t work, size_t share)
 {
     cpu_set_t cores;

@@ -1,7 +1,6 @@
 #ifndef GPUD_COMMON_PARALLEL_H
 #define GPUD_COMMON_PARALLEL_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #define MAX_THREADS 16
@@ -9,9 +8,6 @@
 /* Calls task(context, 0) to task(context, count - 1), each on a thread, and waits for them all.
  * The first runs on the caller's thread. */
 void run_in_parallel(size_t count, void (*task)(void *context, size_t index), void *context);
-
-/* Tasks 0 and 1: at once if they are worth a thread, and else in turn. */
-void run_side_by_side(bool is_worth_it, void (*task)(void *context, size_t index), void *context);
 
 /* How many threads are worth starting for work of which one should have at least `share`. */
 size_t threads_for(size_t work, size_t share);

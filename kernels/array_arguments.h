@@ -13,11 +13,13 @@
 #define SURVEY_SPAN (8 * SPAN)
 #define SURVEY_SAMPLES 1024
 #define CONVOLVED_AXES 3
-#define DIRECT_RUN 9   /* outputs of an item; odd, so that items keep to different banks */
+#define DIRECT_RUN 15  /* outputs of an item; odd, so that items keep to different banks */
 #define DIRECT_TAPS 64 /* that are in local memory at a time */
 #define DIRECT_UNROLL 8
-#define DIRECT_MOST_ROWS 16
-#define RADIX_BITS 5
+#define DIRECT_MOST_ROWS 32
+#define FFT_LARGEST_RADIX 16
+#define FFT_MOST_STAGES 6
+#define FFT_PADDED(size) ((size) / 8 * 9) /* a tile with its gaps */
 
 /* The bits of a float or a double, whichever the kernel computes in. */
 typedef uint64_t real_bits;
@@ -28,16 +30,33 @@ struct reciprocal {
     uint32_t low, unused;
 };
 
+/* For a number below 2^31, number / value is number * multiplier >> shift. */
+struct divisor {
+    uint32_t value, multiplier, shift;
+};
+
+/* Splits each of a line's blocks into `radix` parts of `gap` points. */
+struct fft_stage {
+    struct divisor radix, gap;
+    uint32_t blocks;
+    /* Adjacent items take this many adjacent lines, or butterflies along a line. */
+    struct divisor adjacent;
+    uint32_t along_line;
+};
+
 struct fft_pass {
     struct reciprocal turn; /* of length * rest */
     real_bits scale;
-    uint64_t radices; /* RADIX_BITS each, the first one lowest */
-    uint32_t last_radix, length, rest, stride;
-    uint32_t lines, width_bits; /* a group takes 2^width_bits vectors of lines */
-    uint32_t inverse;
+    struct fft_stage stage[FFT_MOST_STAGES];
+    uint32_t stages, inverse;
+    uint32_t length, rest;
+    struct divisor stride, columns; /* rest * stride */
+    uint32_t lines, width;          /* a group takes `width` vectors of lines */
+    uint32_t part_pitch, line_pitch;
     /* Matrix m is first multiplied by factor (m + skipped) / shared, unless that is 0. Each of a
      * factor's elements serves `repeat` adjacent ones. */
-    uint32_t factor_shared, factor_skipped, factor_repeat;
+    struct divisor factor_shared, factor_repeat;
+    uint32_t factor_skipped, unused;
 };
 
 /* Index i below `size` reads index (i + shift) % length, or is zero from `length` on. */
@@ -114,8 +133,9 @@ struct geometry {
 
 struct direct_pass {
     struct geometry geometry;
-    struct band finite;
-    uint32_t first_group, row_bits; /* a group takes 2^row_bits rows */
+    /* A group takes one of the `stretches` of some rows, with 2^item_bits items for each. */
+    uint32_t first_group, item_bits;
+    struct divisor stretches, row_groups, height, depth, filters;
     /* A complex convolution is four real ones, each of one part of each array. */
     uint32_t parts, signal_part, filter_part;
 };

@@ -1,4 +1,4 @@
-/* Forward transforms of a few values in registers. Every radix here is a compile-time constant. */
+/* Forward transforms of a few values in registers. */
 
 #define ROOT(cosine, sine)                                                                         \
     {                                                                                              \
@@ -13,7 +13,8 @@ constant real odd_roots[6][6][2] = {
     {ROOT(.623489801858733531, .781831482468029809),
      ROOT(-.222520933956314404, .974927912181823607),
      ROOT(-.900968867902419126, .433883739117558120)},
-    {ROOT(0., 0.)}, /* 9 is no prime */
+    {ROOT(.766044443118978035, .642787609686539326), ROOT(.173648177666930349, .984807753012208059),
+     ROOT(-.5, .866025403784438647), ROOT(-.939692620785908384, .342020143325668733)},
     {ROOT(.841253532831181169, .540640817455597582), ROOT(.415415013001886425, .909631995354518371),
      ROOT(-.142314838273285140, .989821441880932732),
      ROOT(-.654860733945285064, .755749574354258284),
@@ -76,8 +77,9 @@ INLINE void dft_odd(complexes y[16], complexes x[16], const int radix)
         UNROLL
         for (int j = 1; j <= radix / 2; j++) {
             int turn = j * k % radix, past_half = turn > radix / 2;
-            constant real *root = odd_roots[(radix - 3) / 2][(past_half ? radix - turn : turn) - 1];
-            real cosine = root[0], sine = past_half ? -root[1] : root[1];
+            int row = (radix - 3) / 2, column = max((past_half ? radix - turn : turn) - 1, 0);
+            real cosine = turn ? odd_roots[row][column][0] : 1;
+            real sine = turn ? odd_roots[row][column][1] * (past_half ? -1 : 1) : 0;
             even = (complexes){even.re + cosine * x[j].re, even.im + cosine * x[j].im};
             odd = (complexes){odd.re + sine * x[radix - j].re, odd.im + sine * x[radix - j].im};
         }
@@ -86,23 +88,48 @@ INLINE void dft_odd(complexes y[16], complexes x[16], const int radix)
     }
 }
 
-/* y = the transform of x, which is used up. */
-INLINE void dft(complexes y[16], complexes x[16], const int radix)
-{
-    if (radix % 2)
-        dft_odd(y, x, radix);
-    else
-        dft_power_of_two(y, x, radix);
-}
-
-/* y[k] *= w^k. Only w, w^2, w^4 and w^8 are evaluated, so no power is over three products away. */
+/* y[k] *= w^k. Only w, w^4 and w^8 are evaluated, and the others are products of those. */
 INLINE void multiply_by_powers(complexes y[16], turns turn, const int radix)
 {
     complexes power[16];
     UNROLL
     for (int k = 1; k < radix; k++) {
-        int low_bit = k & -k;
-        power[k] = k == low_bit ? unit_root(turn * k) : product(power[k - low_bit], power[low_bit]);
+        int low = k == 2 ? 1 : k & -k;
+        power[k] = k == low ? unit_root(turn * k) : product(power[k - low], power[low]);
         y[k] = product(y[k], power[k]);
+    }
+}
+
+INLINE void transform_radix(complexes x[16], const int radix, bool conjugated, bool twiddled,
+                            turns turn)
+{
+    complexes y[16];
+    real sign = conjugated ? -1 : 1;
+    UNROLL
+    for (int k = 0; k < radix; k++)
+        x[k].im *= sign;
+    if (radix % 2)
+        dft_odd(y, x, radix);
+    else
+        dft_power_of_two(y, x, radix);
+    if (twiddled)
+        multiply_by_powers(y, turn, radix);
+    UNROLL
+    for (int k = 0; k < radix; k++)
+        x[k] = y[k];
+}
+
+#define FOR_EACH_RADIX(X) X(1) X(2) X(3) X(4) X(5) X(7) X(8) X(9) X(11) X(13) X(16)
+#define RADIX_CASE(radix)                                                                          \
+    case radix:                                                                                    \
+        transform_radix(x, radix, conjugated, twiddled, turn);                                     \
+        break;
+
+/* Perhaps conjugates x, transforms it, and perhaps multiplies x[k] by unit_root(k * turn). */
+OUTLINE_ON_CPU void transform_points(complexes x[16], uint radix, bool conjugated, bool twiddled,
+                                     turns turn)
+{
+    switch (radix) {
+        FOR_EACH_RADIX(RADIX_CASE)
     }
 }

@@ -24,50 +24,65 @@ INLINE place place_of_item(const struct direct_pass *pass)
 {
     const struct geometry *geometry = &pass->geometry;
     const struct convolved_axis *axis = geometry->axis;
-    place mine = {.items = ITEMS >> pass->row_bits};
-    uint rows = geometry->signals * axis[0].output * axis[1].output;
-    uint stretches = (axis[2].output - 1) / (mine.items * RUN) + 1;
-    uint row_groups = ((rows - 1) >> pass->row_bits) + 1;
-    uint group = pass->first_group + get_group_id(0);
-    uint row = (group / stretches % row_groups << pass->row_bits) + local_item() / mine.items;
-
-    mine.item = local_item() % mine.items;
-    mine.exists = row < rows;
-    mine.filter = group / stretches / row_groups;
-    mine.output_row = mine.filter * rows + row;
-    mine.x = group % stretches * mine.items * RUN;
-    mine.y = row % axis[1].output;
-    mine.z = row / axis[1].output % axis[0].output;
-    mine.signal =
-        mine.filter / geometry->filters * geometry->signals + row / axis[1].output / axis[0].output;
+    uint rest = pass->first_group + get_group_id(0);
+    place mine = {.items = ITEMS == 1 ? 1 : 1U << pass->item_bits};
+    mine.item = local_item() & (mine.items - 1);
+    mine.x = take_remainder(&rest, pass->stretches) * mine.items * RUN;
+    uint row = take_remainder(&rest, pass->row_groups) * (ITEMS >> pass->item_bits) +
+               (local_item() >> pass->item_bits);
+    mine.filter = rest;
+    mine.output_row = mine.filter * geometry->signals * axis[0].output * axis[1].output + row;
+    mine.y = take_remainder(&row, pass->height);
+    mine.z = take_remainder(&row, pass->depth);
+    mine.exists = row < geometry->signals;
+    mine.signal = quotient_of(mine.filter, pass->filters) * geometry->signals + row;
     return mine;
 }
 
-/* The taps from `first_tap` on, in reverse, and the samples that they meet. */
+/* A row of one part of an array. */
+typedef struct {
+    global const real *array;
+    uint start, width, step;
+} row_of_reals;
+
+INLINE real finite_element(row_of_reals row, uint x)
+{
+    real value = x < row.width ? row.array[row.start + x * row.step] : 0;
+    return fabs(value) < INFINITY ? value : 0;
+}
+
+/* The taps from the filter's element `window` on, in reverse, and the samples that they meet. */
 INLINE void load_window(SHARED real *taps, SHARED real *samples, global const real *filter,
-                        global const real *signal, uint filter_row, uint first_tap, uint tap_count,
-                        const place *mine, const struct direct_pass *pass)
+                        global const real *signal, uint3 window, uint tap_count, const place *mine,
+                        const struct direct_pass *pass)
 {
     const struct convolved_axis *axis = pass->geometry.axis;
-    uint filter_start =
-        (mine->filter * axis[0].filter * axis[1].filter + filter_row) * axis[2].filter;
-    FOR_SHARE (i, tap_count) {
-        uint tap = first_tap + tap_count - 1 - i;
-        real value = tap < axis[2].filter ? filter[(size_t)(filter_start + tap) * pass->parts] : 0;
-        taps[i] = only_in_band(value, pass->finite);
-    }
+    uint last_tap = window.x + tap_count - 1, first_x = axis[2].start + mine->x - last_tap;
+    uint z = axis[0].start + mine->z - window.z, y = axis[1].start + mine->y - window.y;
+    uint signal_row = (mine->signal * axis[0].signal + z) * axis[1].signal + y;
+    uint filter_row = (mine->filter * axis[0].filter + window.z) * axis[1].filter + window.y;
+    bool exists = mine->exists & (z < axis[0].signal) & (y < axis[1].signal);
+    const row_of_reals signals = {signal,
+                                  signal_row * axis[2].signal * pass->parts + pass->signal_part,
+                                  exists ? axis[2].signal : 0, pass->parts};
+    const row_of_reals filters = {filter,
+                                  filter_row * axis[2].filter * pass->parts + pass->filter_part,
+                                  axis[2].filter, pass->parts};
 
-    uint z = axis[0].start + mine->z - filter_row / axis[1].filter;
-    uint y = axis[1].start + mine->y - filter_row % axis[1].filter;
-    uint first_x = axis[2].start + mine->x - (first_tap + tap_count - 1);
-    uint row_start = ((mine->signal * axis[0].signal + z) * axis[1].signal + y) * axis[2].signal;
-    uint width = mine->exists & (z < axis[0].signal) & (y < axis[1].signal) ? axis[2].signal : 0;
-    UNROLL_BY_EIGHT_ON_GPU
-    for (uint i = mine->item; i < mine->items * RUN + tap_count; i += mine->items) {
-        uint x = first_x + i;
-        real value = x < width ? signal[(size_t)(row_start + x) * pass->parts] : 0;
-        samples[i] = only_in_band(value, pass->finite);
-    }
+    /* An item's first loads are all in flight together, and for a wide row they are all it has. */
+    uint tail = mine->items * RUN;
+    real first_tap = finite_element(filters, last_tap - local_item());
+    real first_of_tail = finite_element(signals, first_x + tail + mine->item);
+    UNROLL_ON_GPU
+    for (uint turn = 0, i = mine->item; turn < RUN; turn++, i += mine->items)
+        samples[i] = finite_element(signals, first_x + i);
+    NO_UNROLL
+    for (uint i = mine->item; i < tap_count; i += mine->items)
+        samples[tail + i] =
+            i == mine->item ? first_of_tail : finite_element(signals, first_x + tail + i);
+    NO_UNROLL
+    FOR_SHARE (i, tap_count)
+        taps[i] = i == local_item() ? first_tap : finite_element(filters, last_tap - i);
 }
 
 INLINE void slide(reals sums[DIRECT_RUN], SHARED const real *taps, SHARED const real *samples,
@@ -90,12 +105,17 @@ INLINE void store_row(global real *output, SHARED const real *sums, const place 
 {
     uint width = pass->geometry.axis[2].output;
     uint count = mine->exists ? min(mine->items * RUN, width - mine->x) : 0;
-    output += (size_t)(mine->output_row * width + mine->x) * pass->parts +
-              (pass->signal_part ^ pass->filter_part);
-    for (uint i = mine->item; i < count; i += mine->items) {
-        real sum = pass->signal_part & pass->filter_part ? -sums[i] : sums[i];
-        output[i * pass->parts] = pass->filter_part ? output[i * pass->parts] + sum : sum;
+    uint start = (mine->output_row * width + mine->x) * pass->parts +
+                 (pass->signal_part ^ pass->filter_part);
+    if (!pass->filter_part) {
+        UNROLL_ON_GPU
+        for (uint turn = 0, i = mine->item; turn < RUN; turn++, i += mine->items)
+            if (i < count)
+                output[start + i * pass->parts] = sums[i];
+        return;
     }
+    for (uint i = mine->item; i < count; i += mine->items)
+        output[start + i * pass->parts] += pass->signal_part ? -sums[i] : sums[i];
 }
 
 KERNEL convolve_directly(global real *restrict output, global const real *restrict signal,
@@ -105,20 +125,23 @@ KERNEL convolve_directly(global real *restrict output, global const real *restri
     SHARED real tile[ITEMS * RUN + MOST_ROWS * DIRECT_TAPS];
     const struct convolved_axis *axis = pass.geometry.axis;
     const place mine = place_of_item(&pass);
-    SHARED real *samples = tile + local_item() / mine.items * (mine.items * RUN + DIRECT_TAPS);
+    SHARED real *samples =
+        tile + (local_item() >> pass.item_bits) * (mine.items * RUN + DIRECT_TAPS);
     reals sums[DIRECT_RUN] = {0};
 
-    uint windows_in_row = (axis[2].filter - 1) / DIRECT_TAPS + 1, window = 0;
+    uint3 window = 0;
     do {
-        uint first_tap = window % windows_in_row * DIRECT_TAPS;
-        uint tap_count = min((axis[2].filter - first_tap + DIRECT_UNROLL - 1) & -DIRECT_UNROLL,
+        uint tap_count = min((axis[2].filter - window.x + DIRECT_UNROLL - 1) & -DIRECT_UNROLL,
                              (uint)DIRECT_TAPS);
-        load_window(taps, samples, filter + pass.filter_part, signal + pass.signal_part,
-                    window / windows_in_row, first_tap, tap_count, &mine, &pass);
+        load_window(taps, samples, filter, signal, window, tap_count, &mine, &pass);
         SYNCHRONIZE(CLK_LOCAL_MEM_FENCE);
         slide(sums, taps, samples + mine.item * RUN, tap_count);
         SYNCHRONIZE(CLK_LOCAL_MEM_FENCE);
-    } while (++window < axis[0].filter * axis[1].filter * windows_in_row);
+        window.x = window.x + DIRECT_TAPS < axis[2].filter ? window.x + DIRECT_TAPS : 0;
+        window.y += window.x == 0;
+        window.z += window.y == axis[1].filter;
+        window.y *= window.y < axis[1].filter;
+    } while (window.z < axis[0].filter);
 
     /* Through the tile, so that adjacent items write adjacent outputs. */
     UNROLL

@@ -28,6 +28,13 @@
 #define OUTLINE INLINE
 #endif
 
+/* The same, for a function that uses no local memory. */
+#if ON_CPU
+#define OUTLINE_ON_CPU static __attribute__((noinline))
+#else
+#define OUTLINE_ON_CPU INLINE
+#endif
+
 /* Only constant indices keep an array in a GPU's registers. */
 #if ON_CPU
 #define UNROLL_ON_GPU NO_UNROLL

@@ -10,9 +10,11 @@
 INLINE uint largest_key(global const void *data, const uint dtype, uint count, uint ceiling)
 {
     uint largest = 0;
+    uint first = (uint)get_group_id(0) * SURVEY_SPAN + local_item();
+    uint turns = min(count - first + local_item() + ITEMS - 1, (uint)SURVEY_SPAN) / ITEMS;
     UNROLL_BY_EIGHT_ON_GPU
-    FOR_SPAN_OF (index, SURVEY_SPAN, (uint)get_group_id(0), count) {
-        uint key = key_of(load_number(data, dtype, index).re);
+    for (uint turn = 0; turn < turns; turn++) {
+        uint key = key_of(load_number(data, dtype, min(first + turn * ITEMS, count - 1)).re);
         largest = max(largest, key < ceiling ? key : 0);
     }
     return largest;

@@ -62,29 +62,34 @@ static char *file_in(const char *word)
     return path;
 }
 
-/* A column's name may hold colons too, but will hardly end in one and a list of numbers. */
-static bool is_raw(const char *path, const char *selector)
+/* A column's name may hold a colon too, but will hardly start with a dtype. */
+static bool starts_with_dtype(const char *selector)
 {
-    const char *colon = selector ? strchr(selector, ':') : NULL;
-    return colon && colon[1 + strspn(colon + 1, "0123456789,")] == '\0' && strcmp(path, "-") != 0;
+    char *name = text_format("%.*s", (int)strcspn(selector, ":"), selector);
+    enum dtype dtype;
+    struct error ignored;
+    bool is_dtype = dtype_named(name, &dtype, &ignored);
+    free(name);
+    return is_dtype;
 }
 
 static input_reader *reader_for(const char *path, const char *selector, struct error *error)
 {
-    if (is_raw(path, selector))
+    input_reader *read = NULL;
+    for (size_t i = 0; i < COUNT_OF(input_formats); i++)
+        if (strcasecmp(ending_of(path), input_formats[i].ending) == 0)
+            read = input_formats[i].read;
+    if (selector && strchr(selector, ':') && (read != read_table || starts_with_dtype(selector)))
         return read_raw;
-    for (size_t i = 0; i < COUNT_OF(input_formats); i++) {
-        if (strcasecmp(ending_of(path), input_formats[i].ending) != 0)
-            continue;
-        if (!selector || input_formats[i].read == read_table)
-            return input_formats[i].read;
+    if (read && (!selector || read == read_table))
+        return read;
+    if (read)
         error_set(error, ERROR_PARAMS, "%s is no table, so it has no column '%s'", path, selector);
-        return NULL;
-    }
-    error_set(error, ERROR_PARAMS,
-              "%s: cannot read a %s file; there are .npy, .csv, .tsv, .txt, .dat, .wav, .flac, "
-              ".png, and FILE:DTYPE:SHAPE for raw data",
-              path, ending_of(path));
+    else
+        error_set(error, ERROR_PARAMS,
+                  "%s: cannot read a %s file; there are .npy, .csv, .tsv, .txt, .dat, .wav, .flac, "
+                  ".png, and FILE:DTYPE:SHAPE for raw data",
+                  path, ending_of(path));
     return NULL;
 }
 

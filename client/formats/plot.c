@@ -82,6 +82,14 @@ static void write_curve(FILE *script, const struct result *result, struct curve 
     fputs("e\n", script);
 }
 
+static bool has_finite_element(const struct result *result)
+{
+    for (uint64_t i = 0, count = array_count(&result->array); i < count; i++)
+        if (isfinite(cabs(result_element(result, i))))
+            return true;
+    return false;
+}
+
 static void write_lines(FILE *script, const struct result *result)
 {
     uint64_t rows = result_rows(result), points = result_columns(result);
@@ -89,8 +97,10 @@ static void write_lines(FILE *script, const struct result *result)
     fprintf(script, "set xlabel '%s'\nset ylabel '%s'\nset grid\nset key %s\n", x_label(result),
             result->is_spectrum ? "Magnitude" : "Value",
             rows * parts > 1 ? "outside top center horizontal" : "off");
-    if (points > 1)
-        fprintf(script, "set xrange [%.17g:%.17g]\n", x_of(result, 0), x_of(result, points - 1));
+    fprintf(script, "set xrange [%.17g:%.17g]\n", x_of(result, 0),
+            x_of(result, MAX(points - 1, 1)));
+    if (!has_finite_element(result)) /* gnuplot would find no range, and give up */
+        fputs("set yrange [-1:1]\n", script);
     for (uint64_t i = 0; i < rows * parts; i++) {
         fprintf(script, "%s '-' with %s title '", i ? "," : "plot",
                 points <= 64 ? "linespoints pointtype 7" : "lines");
@@ -125,16 +135,7 @@ static void write_picture(FILE *script, const struct result *result)
     uint64_t height = howmany(rows, MOST_PIXELS), width = howmany(columns, MOST_PIXELS);
     uint64_t row_copies = rows == 1 ? 2 : 1, column_copies = columns == 1 ? 2 : 1;
     struct shading shading = shading_for(result);
-    fprintf(script,
-            "set xlabel 'Column'\nset ylabel 'Row'\nset cblabel '%s'\nset key off\n"
-            "set palette gray\nset cbrange [%.17g:%.17g]\n"
-            "set xrange [-0.5:%" PRIu64 "-0.5]\nset yrange [%" PRIu64 "-0.5:-0.5]\n"
-            "plot '-' matrix using (($1+0.5)*%g-0.5):(($2+0.5)*%g-0.5):3 with image\n",
-            result->is_spectrum               ? "Magnitude (dB)"
-            : is_complex(result->array.dtype) ? "Magnitude"
-                                              : "Value",
-            shading.darkest, shading.brightest, columns, rows,
-            (double)width / (double)column_copies, (double)height / (double)row_copies);
+    fputs("$levels << END\n", script);
     for (uint64_t y = 0; y < rows * row_copies; y += height) {
         for (uint64_t x = 0; x < columns * column_copies; x += width)
             fprintf(
@@ -142,7 +143,14 @@ static void write_picture(FILE *script, const struct result *result)
                 level_of_block(result, y / row_copies, x / column_copies, height, width, shading));
         fputc('\n', script);
     }
-    fputs("e\ne\n", script);
+    const char *label = is_complex(result->array.dtype) ? "Magnitude" : "Value";
+    fprintf(script,
+            "END\nset xlabel 'Column'\nset ylabel 'Row'\nset cblabel '%s%s'\nset key off\n"
+            "set palette gray\nset cbrange [%.17g:%.17g]\n"
+            "set xrange [-0.5:%" PRIu64 "-0.5]\nset yrange [%" PRIu64 "-0.5:-0.5]\n"
+            "plot $levels matrix using (($1+0.5)*%g-0.5):(($2+0.5)*%g-0.5):3 with image\n",
+            label, result->is_spectrum ? " (dB)" : "", shading.darkest, shading.brightest, columns,
+            rows, (double)width / (double)column_copies, (double)height / (double)row_copies);
 }
 
 bool write_plot(const struct result *result, const char *terminal, struct output *output,

@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
 
 #include "common/memory.h"
 
@@ -188,17 +190,18 @@ static void on_written(uv_write_t *request, int status)
         channel->events->written(channel);
 }
 
-static void start_write(struct channel *channel, char *bytes, size_t size, char *owned)
+/* Takes the bytes over. */
+static void start_write(struct channel *channel, char *bytes, size_t size)
 {
     struct write *write = NEW(struct write);
     uv_buf_t buffer = uv_buf_init(bytes, (unsigned)size);
-    write->owned = owned;
+    write->owned = bytes;
     if (channel_is_open(channel) &&
         uv_write(&write->request, stream_of(channel), &buffer, 1, on_written) == 0) {
         channel->writes++;
         return;
     }
-    free(owned);
+    free(bytes);
     free(write);
     end(channel, CHANNEL_BROKEN);
 }
@@ -210,12 +213,25 @@ void channel_send(struct channel *channel, json_t *message)
     json_decref(message);
     size_t length = strlen(line);
     line[length] = '\n';
-    start_write(channel, line, length + 1, line);
+    start_write(channel, line, length + 1);
 }
 
-void channel_send_bytes(struct channel *channel, char *bytes, size_t size)
+/* libuv tells of room only by finishing a write, so the first byte that did not fit goes that way.
+ */
+size_t channel_send_file(struct channel *channel, int file, off_t offset, size_t size)
 {
-    start_write(channel, bytes, size, NULL);
+    int socket = -1;
+    char byte;
+    uv_fileno((uv_handle_t *)&channel->pipe, &socket);
+    ssize_t count = sendfile(socket, file, &offset, size);
+    size_t sent = (size_t)MAX(count, 0);
+    if (sent == size)
+        return sent;
+    if (pread(file, &byte, 1, offset) == 1)
+        start_write(channel, memcpy(allocate(1, 1), &byte, 1), 1);
+    else
+        end(channel, CHANNEL_BROKEN);
+    return sent + 1;
 }
 
 static void on_closed(uv_handle_t *handle)

@@ -58,8 +58,9 @@ void channel_skip(struct channel *channel);
 /* Takes the message over. */
 void channel_send(struct channel *channel, json_t *message);
 
-/* The bytes must last until no write is in flight. */
-void channel_send_bytes(struct channel *channel, char *bytes, size_t size);
+/* Sends some of a file that is in the page cache, without copying it, and returns how much. No
+ * write may be in flight. If that was not all, `written` is called when there is room for more. */
+size_t channel_send_file(struct channel *channel, int file, off_t offset, size_t size);
 
 /* Closing twice is harmless. */
 void channel_close(struct channel *channel);

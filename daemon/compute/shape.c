@@ -78,7 +78,9 @@ struct shape shape_for(const struct device_info *device)
     else if (!device->is_cpu && device->local_memory >= 48 << 10)
         shape = shape_gpu;
 
-    unsigned most = (unsigned)MIN(device->max_group_size, 1024);
+    unsigned most = 1024; /* the kernels want a power of two */
+    while (most > device->max_group_size)
+        most /= 2;
     shape.flat_items = MIN(shape.flat_items, most);
     shape.row_items = MIN(shape.row_items, most);
     shape.column_items = MIN(shape.column_items, most);

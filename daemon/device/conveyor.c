@@ -5,7 +5,7 @@
 
 #include "common/memory.h"
 
-#define CHUNK_BYTES ((size_t)4 << 20)
+#define CHUNK_BYTES ((size_t)8 << 20)
 
 struct conveyor {
     cl_command_queue queue;

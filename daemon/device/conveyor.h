@@ -11,7 +11,7 @@ struct conveyor;
 /* Every chunk is aligned, and all but the last are a multiple of 8 bytes. */
 typedef bool download_sink(void *context, const void *bytes, size_t size, struct error *error);
 
-/* Fills the next chunk. The one before it can still be read meanwhile. */
+/* Fills the next chunk. */
 typedef bool upload_source(void *context, void *bytes, size_t size);
 
 /* Pinning memory is slow, so keep one for the life of the device. */

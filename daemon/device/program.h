@@ -5,7 +5,7 @@
 #include "daemon/device/device.h"
 
 struct program_recipe {
-    const char *files[12]; /* from kernels/, after arguments.h and lanes.cl */
+    const char *files[14]; /* from kernels/, after arguments.h and lanes.cl */
     unsigned lanes, items;
     struct {
         const char *name;

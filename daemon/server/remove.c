@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "common/memory.h"
+#include "common/parallel.h"
 #include "daemon/server/methods.h"
 #include "daemon/store/spool.h"
 
@@ -48,12 +49,22 @@ static void when_saved(struct job_waiter *waiter, struct job *job, const struct 
         store_write(job->ledger->store, &removal->task);
 }
 
+static void remove_result_or_others(void *context, size_t index)
+{
+    const struct job *job = context;
+    const char *folder = job->ledger->state_folder;
+    if (index == 0) {
+        spool_remove_result(folder, job->record.id);
+    } else {
+        spool_remove_inputs(folder, job->record.upload);
+        spool_remove_checkpoints(folder, job->record.id, INT64_MAX);
+    }
+}
+
+/* Freeing the cached pages of a large file takes a while. */
 static void remove_files(uv_work_t *work)
 {
-    const struct job *job = CONTAINER_OF(work, struct removal, work)->job;
-    spool_remove_result(job->ledger->state_folder, job->record.id);
-    spool_remove_inputs(job->ledger->state_folder, job->record.upload);
-    spool_remove_checkpoints(job->ledger->state_folder, job->record.id, INT64_MAX);
+    run_in_parallel(2, remove_result_or_others, CONTAINER_OF(work, struct removal, work)->job);
 }
 
 /* A save that is still owed would bring the record back, so it goes first. */

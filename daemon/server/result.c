@@ -1,6 +1,7 @@
 /* result: answers with the size, and then sends that many bytes.
  *
- * The bytes are checksummed as they are read. If they prove damaged the last chunk is never sent,
+ * The bytes are checksummed ahead of those being sent, which also brings them into the page cache.
+ * If they prove damaged the last chunk is never sent,
  * so no client can take them for whole, and the job becomes a failed one that `retry` computes
  * again. */
 #include <errno.h>
@@ -17,7 +18,9 @@
 #include "daemon/server/methods.h"
 #include "daemon/store/spool.h"
 
-#define CHUNK_BYTES ((uint64_t)1 << 20)
+#define CHUNK_BYTES ((uint64_t)2 << 20)
+#define LEAD_BYTES (4 * CHUNK_BYTES)
+#define READ_BYTES ((uint64_t)256 << 10)
 
 struct transfer {
     struct request *request;
@@ -26,20 +29,17 @@ struct transfer {
     uint64_t size, checksum;
     bool announced, reading;
 
-    /* One chunk is read, on another thread, while the one before it is sent. */
+    uint64_t checked_bytes, sent_bytes;
+
+    /* While a chunk is read, these are the other thread's. */
     uv_work_t read;
     int file;
     XXH3_state_t *hash;
-    uint64_t read_bytes, sent_bytes;
+    uint64_t read_bytes;
     bool failed, damaged;
     int cause;
-    char chunks[];
+    char buffer[];
 };
-
-static char *chunk_at(struct transfer *transfer, uint64_t offset)
-{
-    return transfer->chunks + offset % (2 * CHUNK_BYTES);
-}
 
 static bool open_file(struct transfer *transfer)
 {
@@ -54,24 +54,28 @@ static bool open_file(struct transfer *transfer)
     return !transfer->damaged;
 }
 
+static bool check_some(struct transfer *transfer)
+{
+    size_t size = MIN(READ_BYTES, transfer->size - transfer->read_bytes);
+    ssize_t count = pread(transfer->file, transfer->buffer, size, (off_t)transfer->read_bytes);
+    transfer->cause = errno;
+    if (count < 0) /* which may pass, so it is no damage */
+        return false;
+    XXH3_64bits_update(transfer->hash, transfer->buffer, size);
+    transfer->read_bytes += size;
+    transfer->damaged =
+        (size_t)count < size || (transfer->read_bytes == transfer->size &&
+                                 XXH3_64bits_digest(transfer->hash) != transfer->checksum);
+    return !transfer->damaged;
+}
+
 static void read_chunk(uv_work_t *work)
 {
     struct transfer *transfer = CONTAINER_OF(work, struct transfer, read);
-    char *chunk = chunk_at(transfer, transfer->read_bytes);
-    size_t size = MIN(CHUNK_BYTES, transfer->size - transfer->read_bytes);
+    uint64_t end = MIN(transfer->read_bytes + CHUNK_BYTES, transfer->size);
     transfer->failed = transfer->file < 0 && !open_file(transfer);
-    if (transfer->failed)
-        return;
-    ssize_t count = pread(transfer->file, chunk, size, (off_t)transfer->read_bytes);
-    transfer->cause = errno;
-    transfer->failed = count < 0; /* which may pass, so it is no damage */
-    if (transfer->failed)
-        return;
-    XXH3_64bits_update(transfer->hash, chunk, size);
-    transfer->read_bytes += size;
-    transfer->failed = transfer->damaged =
-        (size_t)count < size || (transfer->read_bytes == transfer->size &&
-                                 XXH3_64bits_digest(transfer->hash) != transfer->checksum);
+    while (!transfer->failed && transfer->read_bytes < end)
+        transfer->failed = !check_some(transfer);
 }
 
 static void free_transfer(struct transfer *transfer)
@@ -113,31 +117,41 @@ static json_t *header_of(const struct transfer *transfer)
 
 static void after_read(uv_work_t *work, int status);
 
+static void send_more(struct transfer *transfer)
+{
+    struct channel *channel = &transfer->request->caller->channel;
+    if (!transfer->announced)
+        request_send(transfer->request, header_of(transfer));
+    else if (transfer->sent_bytes < transfer->checked_bytes)
+        transfer->sent_bytes +=
+            channel_send_file(channel, transfer->file, (off_t)transfer->sent_bytes,
+                              transfer->checked_bytes - transfer->sent_bytes);
+    transfer->announced = true;
+}
+
 /* Called whenever a read or the writes are over. */
 static void advance(struct request *request)
 {
     struct transfer *transfer = request->context;
     struct channel *channel = &request->caller->channel;
-    if (transfer->reading || channel->writes > 0)
+    bool failed = !transfer->reading && transfer->failed;
+    if (!failed && transfer->checked_bytes > 0 && channel->writes == 0 && channel_is_open(channel))
+        send_more(transfer);
+    if (transfer->reading)
         return;
-    if (transfer->failed || !channel_is_open(channel) ||
-        (transfer->announced && transfer->sent_bytes == transfer->size)) {
-        if (transfer->failed)
-            give_up(transfer);
-        else
-            request_finish(request);
-        free_transfer(transfer);
+
+    if (!failed && channel_is_open(channel) && transfer->sent_bytes < transfer->size) {
+        transfer->reading =
+            transfer->checked_bytes < MIN(transfer->size, transfer->sent_bytes + LEAD_BYTES);
+        if (transfer->reading)
+            uv_queue_work(channel->pipe.loop, &transfer->read, read_chunk, after_read);
         return;
     }
-    if (!transfer->announced)
-        request_send(request, header_of(transfer));
-    transfer->announced = true;
-    channel_send_bytes(channel, chunk_at(transfer, transfer->sent_bytes),
-                       transfer->read_bytes - transfer->sent_bytes);
-    transfer->sent_bytes = transfer->read_bytes;
-    transfer->reading = transfer->read_bytes < transfer->size;
-    if (transfer->reading)
-        uv_queue_work(channel->pipe.loop, &transfer->read, read_chunk, after_read);
+    if (failed)
+        give_up(transfer);
+    else
+        request_finish(request);
+    free_transfer(transfer);
 }
 
 static void after_read(uv_work_t *work, int status)
@@ -145,13 +159,14 @@ static void after_read(uv_work_t *work, int status)
     (void)status;
     struct transfer *transfer = CONTAINER_OF(work, struct transfer, read);
     transfer->reading = false;
+    transfer->checked_bytes = transfer->read_bytes;
     advance(transfer->request);
 }
 
 static void start_transfer(struct request *request, struct job *job)
 {
     uint64_t size = (uint64_t)job->record.result_size;
-    struct transfer *transfer = allocate(1, sizeof *transfer + MIN(size, 2 * CHUNK_BYTES));
+    struct transfer *transfer = allocate(1, sizeof *transfer + MIN(size, READ_BYTES));
     *transfer = (struct transfer){
         .request = request,
         .job = job,
@@ -163,6 +178,8 @@ static void start_transfer(struct request *request, struct job *job)
         .hash = XXH3_createState(),
     };
     XXH3_64bits_reset(transfer->hash);
+    if (size > READ_BYTES) /* so that the socket holds a whole chunk */
+        uv_send_buffer_size((uv_handle_t *)&request->caller->channel.pipe, &(int){CHUNK_BYTES});
     job->holders++;
     request->context = transfer;
     request->abandon = request->caller->drained = advance;

@@ -11,9 +11,9 @@
 
 #define CHUNK_BYTES ((uint64_t)1 << 20)
 
-struct piece {
+struct parcel {
     size_t input;
-    uint64_t offset, size; /* no piece has the size 0 */
+    uint64_t offset, size; /* no parcel has the size 0 */
     char *bytes;
 };
 
@@ -24,8 +24,8 @@ struct upload {
     upload_done *done;
     void *context;
 
-    /* One piece arrives while the one before it is written, on another thread. */
-    struct piece arriving, leaving;
+    /* One parcel arrives while the one before it is written, on another thread. */
+    struct parcel arriving, leaving;
     bool is_writing;
     uv_work_t write;
     struct spool_file file;
@@ -41,32 +41,36 @@ static uint64_t size_of(const struct upload *upload, size_t input)
     return inputs->jobs[input] ? 0 : array_bytes(&inputs->arrays[input]);
 }
 
-static bool write_piece(struct upload *upload, const struct piece *piece)
+static bool write_parcel(struct upload *upload, const struct parcel *parcel)
 {
-    uint64_t size = size_of(upload, piece->input);
-    if (piece->offset == 0) {
+    uint64_t size = size_of(upload, parcel->input);
+    if (parcel->offset == 0) {
         char *path = spool_input_path(upload->request->queue->ledger.state_folder,
-                                      upload->record->upload, piece->input);
+                                      upload->record->upload, parcel->input);
         spool_file_close(&upload->file);
-        XXH3_64bits_reset(upload->hash);
         if (!spool_file_create(&upload->file, path, upload->record->durable) ||
             !spool_file_reserve(&upload->file, size))
             return false;
     }
-    XXH3_64bits_update(upload->hash, piece->bytes, piece->size);
-    if (!write_all(upload->file.descriptor, piece->bytes, piece->size))
+    if (!write_all(upload->file.descriptor, parcel->bytes, parcel->size))
         return false;
     spool_file_hurry(&upload->file);
-    if (piece->offset + piece->size < size)
-        return true;
-    upload->checksums[piece->input] = (int64_t)XXH3_64bits_digest(upload->hash);
-    return spool_file_publish(&upload->file);
+    return parcel->offset + parcel->size < size || spool_file_publish(&upload->file);
+}
+
+/* Here on the loop, since writing is the slower half. */
+static void sum_parcel(struct upload *upload, const struct parcel *parcel)
+{
+    if (parcel->offset == 0)
+        XXH3_64bits_reset(upload->hash);
+    XXH3_64bits_update(upload->hash, parcel->bytes, parcel->size);
+    upload->checksums[parcel->input] = (int64_t)XXH3_64bits_digest(upload->hash);
 }
 
 static void run_write(uv_work_t *write)
 {
     struct upload *upload = CONTAINER_OF(write, struct upload, write);
-    upload->cause = write_piece(upload, &upload->leaving) ? 0 : errno;
+    upload->cause = write_parcel(upload, &upload->leaving) ? 0 : errno;
 }
 
 static void advance(struct request *request);
@@ -79,13 +83,13 @@ static void after_write(uv_work_t *write, int status)
     advance(upload->request);
 }
 
-/* The piece after `leaving`. An inline array is one piece, which has arrived already. */
+/* The parcel after `leaving`. An inline array is one parcel, which has arrived already. */
 static void ask_for_next(struct upload *upload)
 {
-    const struct piece *last = &upload->leaving;
-    struct piece next = {last->input, last->offset + last->size};
+    const struct parcel *last = &upload->leaving;
+    struct parcel next = {last->input, last->offset + last->size};
     while (next.input < upload->inputs->count && next.offset == size_of(upload, next.input))
-        next = (struct piece){next.input + 1};
+        next = (struct parcel){next.input + 1};
     if (next.input < upload->inputs->count) {
         next.size = size_of(upload, next.input) - next.offset;
         next.bytes = upload->inputs->inline_bytes[next.input];
@@ -127,7 +131,7 @@ static void finish(struct upload *upload, const struct error *error)
     upload->done(upload->context, error);
 }
 
-/* Called whenever a piece has arrived or been written, or the client has gone. */
+/* Called whenever a parcel has arrived or been written, or the client has gone. */
 static void advance(struct request *request)
 {
     struct upload *upload = request->context;
@@ -149,6 +153,7 @@ static void advance(struct request *request)
         upload->leaving = upload->arriving;
         upload->is_writing = true;
         uv_queue_work(channel->pipe.loop, &upload->write, run_write, after_write);
+        sum_parcel(upload, &upload->leaving);
         ask_for_next(upload);
     }
 }
@@ -162,7 +167,7 @@ void upload_start(struct request *request, const struct inputs *inputs, struct j
     record->upload = spool_new_upload();
     request->context = upload;
     request->abandon = request->on_bytes = advance;
-    upload->is_writing = true; /* the first piece may arrive at once */
+    upload->is_writing = true; /* the first parcel may arrive at once */
     ask_for_next(upload);
     upload->is_writing = false;
     advance(request);

@@ -5,11 +5,9 @@
 #include <xxhash.h>
 
 #include "common/files.h"
-#include "common/parallel.h"
+#include "common/relay.h"
 #include "daemon/compute/fingerprint.h"
 #include "daemon/store/spool.h"
-
-#define BYTES_FOR_A_THREAD (1 << 19)
 
 struct result_writer {
     struct assignment *assignment;
@@ -18,8 +16,7 @@ struct result_writer {
     struct fingerprint fingerprint;
     XXH3_state_t *hash;
     bool disk_failed;
-    const void *chunk;
-    size_t size;
+    const char *chunk;
     int cause;
 };
 
@@ -29,17 +26,21 @@ static bool disk_failed(struct result_writer *writer, int cause, struct error *e
     return FAIL(error, ERROR_FAILED, "cannot write the result: %s", strerror(cause));
 }
 
-static void write_or_sum(void *context, size_t index)
+static bool sum_piece(void *context, struct piece piece)
 {
     struct result_writer *writer = context;
-    if (index == 0) {
-        writer->cause = write_all(writer->file.descriptor, writer->chunk, writer->size) ? 0 : errno;
-        spool_file_hurry(&writer->file);
-        return;
-    }
-    XXH3_64bits_update(writer->hash, writer->chunk, writer->size);
+    XXH3_64bits_update(writer->hash, writer->chunk + piece.offset, piece.size);
     if (writer->is_verified)
-        fingerprint_add(&writer->fingerprint, writer->chunk, writer->size);
+        fingerprint_add(&writer->fingerprint, writer->chunk + piece.offset, piece.size);
+    return true;
+}
+
+static bool write_piece(void *context, struct piece piece)
+{
+    struct result_writer *writer = context;
+    bool written = write_all(writer->file.descriptor, writer->chunk + piece.offset, piece.size);
+    writer->cause = errno;
+    return written;
 }
 
 static bool write_chunk(void *context, const void *bytes, size_t size, struct error *error)
@@ -48,9 +49,10 @@ static bool write_chunk(void *context, const void *bytes, size_t size, struct er
     if (!assignment_takes_chunk(writer->assignment))
         return disk_failed(writer, ECANCELED, error);
     writer->chunk = bytes;
-    writer->size = size;
-    run_side_by_side(size >= BYTES_FOR_A_THREAD, write_or_sum, writer);
-    return !writer->cause || disk_failed(writer, writer->cause, error);
+    if (!relay_run(&(struct relay){{sum_piece, write_piece}, writer, 2}, size))
+        return disk_failed(writer, writer->cause, error);
+    spool_file_hurry(&writer->file);
+    return true;
 }
 
 /* A job's own checkpoints must not keep its result off the disk for ever, so they go, the older

@@ -7,49 +7,46 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "common/parallel.h"
+#include "common/relay.h"
 #include "daemon/store/spool.h"
 
-#define BYTES_FOR_A_READER (3 << 19) /* two readers keep pace with the hash */
+#define READERS 4 /* keep pace with the hash */
 
-/* Several threads read a chunk, while one more hashes the chunk before it. */
 struct reader {
     struct assignment *assignment;
     int file;
     XXH3_state_t *hash;
-    char *chunk, *previous;
-    size_t size, previous_size, threads;
-    off_t offset;
+    char *chunk;
+    size_t offset; /* of the chunk */
     atomic_int cause;
 };
 
-static void read_or_hash(void *context, size_t index)
+static bool read_piece(void *context, struct piece piece)
 {
     struct reader *reader = context;
-    if (index == reader->threads) {
-        XXH3_64bits_update(reader->hash, reader->previous, reader->previous_size);
-        return;
-    }
-    size_t start = reader->size * index / reader->threads;
-    size_t size = reader->size * (index + 1) / reader->threads - start;
-    ssize_t count = pread(reader->file, reader->chunk + start, size, reader->offset + (off_t)start);
-    if (count != (ssize_t)size)
+    ssize_t count = pread(reader->file, reader->chunk + piece.offset, piece.size,
+                          (off_t)(reader->offset + piece.offset));
+    if (count != (ssize_t)piece.size)
         reader->cause = count < 0 ? errno : EIO;
+    return count == (ssize_t)piece.size;
+}
+
+static bool hash_piece(void *context, struct piece piece)
+{
+    struct reader *reader = context;
+    XXH3_64bits_update(reader->hash, reader->chunk + piece.offset, piece.size);
+    return true;
 }
 
 static bool read_chunk(void *context, void *bytes, size_t size)
 {
     struct reader *reader = context;
-    if (!assignment_takes_chunk(reader->assignment))
-        return false;
     reader->chunk = bytes;
-    reader->size = size;
-    reader->threads = threads_for(size, BYTES_FOR_A_READER);
-    run_in_parallel(reader->threads + (reader->previous != NULL), read_or_hash, reader);
-    reader->previous = bytes;
-    reader->previous_size = size;
-    reader->offset += (off_t)size;
-    return reader->cause == 0;
+    bool is_read =
+        assignment_takes_chunk(reader->assignment) &&
+        relay_run(&(struct relay){{read_piece, hash_piece}, reader, READERS, true}, size);
+    reader->offset += size;
+    return is_read;
 }
 
 static int open_input(const char *folder, const json_t *input)
@@ -77,7 +74,6 @@ static void take_input(struct intake *intake, struct assignment *assignment,
     } else if ((uint64_t)about.st_size == target.size) {
         intake->status =
             upload(workshop->conveyor, target.buffer, target.size, read_chunk, &reader);
-        XXH3_64bits_update(reader.hash, reader.previous, reader.previous_size);
         is_whole =
             XXH3_64bits_digest(reader.hash) == (uint64_t)field_integer(intake->input, "checksum");
     }

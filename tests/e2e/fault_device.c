@@ -1,4 +1,4 @@
-/* Switches:   no_driver; scalar_device; slow_steps (microseconds for each)
+/* Switches:   no_driver; scalar_device; no_doubles; slow_steps (microseconds for each)
  * Countdowns: wrong_sum, wrong_text, wrong_download; fault, no_memory, crash, hang */
 #include <CL/cl.h>
 #include <signal.h>
@@ -22,6 +22,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t size, vo
     cl_int status = REAL(clGetDeviceInfo)(device, what, size, value, length);
     if (what == CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT && switch_is_on("scalar_device", NULL))
         *(cl_uint *)value = 1;
+    if (what == CL_DEVICE_DOUBLE_FP_CONFIG && switch_is_on("no_doubles", NULL))
+        *(cl_device_fp_config *)value = 0;
     return status;
 }
 
@@ -50,10 +52,8 @@ static void flip_a_bit(cl_command_queue queue, size_t offset)
     clEnqueueWriteBuffer(queue, output, CL_TRUE, offset, 1, &byte, 0, NULL, NULL);
 }
 
-static cl_int misbehave_after_sum(cl_command_queue queue)
+static cl_int misbehave(void)
 {
-    if (countdown_fires("wrong_sum"))
-        flip_a_bit(queue, 800);
     if (countdown_fires("crash"))
         raise(SIGKILL);
     if (countdown_fires("hang"))
@@ -73,8 +73,10 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                                                  wait_count, waits, event);
     if (strcmp(name, "write_text") == 0 && countdown_fires("wrong_text"))
         flip_a_bit(queue, 500);
-    return status == CL_SUCCESS && strcmp(name, "combine") == 0 ? misbehave_after_sum(queue)
-                                                                : status;
+    bool is_sum = strcmp(name, "combine") == 0;
+    if (is_sum && countdown_fires("wrong_sum"))
+        flip_a_bit(queue, 800);
+    return status == CL_SUCCESS && (is_sum || strcmp(name, "fft_pass") == 0) ? misbehave() : status;
 }
 
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,

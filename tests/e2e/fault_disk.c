@@ -66,6 +66,11 @@ ssize_t pread64(int file, void *bytes, size_t size, off_t offset)
     return -1;
 }
 
+ssize_t pread(int file, void *bytes, size_t size, off_t offset)
+{
+    return pread64(file, bytes, size, offset);
+}
+
 /* A second link keeps the inode's number from being given to another file. */
 static void pin(int folder, const char *name, ino_t inode)
 {

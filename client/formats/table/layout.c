@@ -1,15 +1,17 @@
 #include "client/formats/table/layout.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/param.h>
 
 #include "client/formats/table/cell.h"
 #include "common/memory.h"
 #include "common/text.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define MINUS_SIGN "\u2212"
+#define FULL_WIDTH_ZERO "\uff10"
+#define FULL_WIDTH_COLON "\uff1a" /* which follows the nine */
 #define DIGITS "0123456789"
 #define NAMES_LISTED 12
 
@@ -23,7 +25,8 @@ bool is_comment(const struct layout *layout, const struct row *row)
 {
     const struct row *model = &layout->sample->model->row;
     return row->is_comment &&
-           (!has_right_length(layout, row) || read_cell(row_cell(model, 0)).kind != CELL_WORD);
+           (strpbrk(row->start, "#%")[1] == ' ' || !has_right_length(layout, row) ||
+            read_cell(row_cell(model, 0)).kind != CELL_WORD);
 }
 
 /* The first of the model's numbers' columns in which the row has something else, or -1. */
@@ -32,25 +35,38 @@ static int first_gap(const struct layout *layout, const struct sampled_row *samp
     return __builtin_ffsll((long long)(layout->sample->model->numbers & ~sampled->numbers)) - 1;
 }
 
+/* Whether it has the model's labels, and nothing where that has numbers. */
+static bool has_only_labels(const struct layout *layout, const struct row *row)
+{
+    const struct sampled_row *model = layout->sample->model;
+    for (size_t i = 0; i < MIN(model->row.used, SAMPLED_COLUMNS); i++) {
+        bool is_label = *row_cell(&model->row, i) && !(model->numbers >> i & 1);
+        if (is_label != (*row_cell(row, i) != '\0'))
+            return false;
+    }
+    return model->has_word;
+}
+
 /* Whether a row above the first whole one may be data too, so that it must not be passed over. */
 static bool may_be_data(const struct layout *layout, const struct sampled_row *sampled)
 {
     uint64_t numbers = layout->sample->model->numbers;
     if (!has_right_length(layout, &sampled->row))
         return sampled->numbers && !sampled->has_word && !sampled->row.has_stray_quote;
-    return (sampled->numbers & numbers) ||
+    return (sampled->numbers & numbers) || has_only_labels(layout, &sampled->row) ||
            is_missing_value(row_cell(&sampled->row, (size_t)first_gap(layout, sampled)));
 }
 
-/* A lone column has no neighbours to show whether its first cell is a name or a spoilt number. */
+/* A lone column has no neighbours to show whether its first cell is a name or a spoilt number.
+ * "Run 3" is a likely name, but not below another. */
 static bool resembles_number(const char *cell, bool is_below_header)
 {
-    const char *last_word = strrchr(cell, ' ');
-    if (strpbrk(cell, DIGITS) && !isalpha((unsigned char)*cell) && *cell != '[')
-        return true;
-    return is_below_header && *cell &&
-           (!strpbrk(cell, LETTERS) ||
-            (last_word && read_cell(last_word + 1).kind >= CELL_INTEGER));
+    const char *space = strrchr(cell, ' ');
+    enum cell_kind last_word = space ? read_cell(space + 1).kind : CELL_WORD;
+    bool starts_as_one = strpbrk(cell, DIGITS) && strchr(DIGITS "+-.(<>~$", *cell);
+    return starts_as_one || strncmp(cell, MINUS_SIGN, strlen(MINUS_SIGN)) == 0 ||
+           (strcmp(cell, FULL_WIDTH_ZERO) >= 0 && strcmp(cell, FULL_WIDTH_COLON) < 0) ||
+           last_word > CELL_INTEGER || (last_word == CELL_INTEGER && is_below_header);
 }
 
 static bool is_ambiguous(const struct layout *layout, const struct sampled_row *sampled,
@@ -58,7 +74,7 @@ static bool is_ambiguous(const struct layout *layout, const struct sampled_row *
 {
     return line_fails(layout, sampled->row.start, error,
                       "cannot tell whether this is a header or data, since column %zu is '%.60s'; "
-                      "mend it, or start the line with # to pass over it",
+                      "mend it, or start the line with '# ' to pass over it",
                       column + 1, row_cell(&sampled->row, column));
 }
 

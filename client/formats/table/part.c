@@ -1,5 +1,7 @@
 #include "client/formats/table/part.h"
 
+#include <ctype.h>
+#include <strings.h>
 #include <sys/param.h>
 
 #include "common/memory.h"
@@ -75,12 +77,30 @@ static bool refuse_cell(const struct layout *layout, const struct row *row, size
                       column + 1, is_label ? "; pick a column, as in FILE:2" : "");
 }
 
+/* A row of totals has a label that says so, or one where the other rows have a number. */
+static bool is_summary(const struct layout *layout, const char *label)
+{
+    static const char *const words[] = {"total", "totals", "grand total", "sum", "mean", "average"};
+    if (layout->is_wanted[0] || !isalpha((unsigned char)*label))
+        return false;
+    size_t length = strcspn(label, ":");
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (length == strlen(words[i]) && strncasecmp(label, words[i], length) == 0)
+            return true;
+    return layout->sample->model->numbers & 1 && read_cell(label).kind == CELL_WORD &&
+           !is_missing_value(label);
+}
+
 static bool read_row(struct part *part, const struct row *row)
 {
     const struct layout *layout = part->layout;
     const char *next = row->cells;
     if (!has_right_length(layout, row))
         return refuse_length(layout, row, &part->error);
+    if (is_summary(layout, row->cells))
+        return line_fails(layout, row->start, &part->error,
+                          "'%.60s' does not look like data; remove the line, or start it with '# '",
+                          row->cells);
     for (size_t column = 0; column < layout->sample->model->row.count; column++) {
         const char *text = column < row->count ? next : "";
         next = column < row->count ? next_cell(next) : next;

@@ -93,6 +93,13 @@ static const char *end_of_sample(const char *text)
     return line;
 }
 
+static bool explains_more(const struct sample *a, const struct sample *b)
+{
+    if (a->digits != b->digits || !a->model)
+        return a->digits > b->digits;
+    return a->delimiter != ' ' && a->model->row.count > b->model->row.count;
+}
+
 struct sample *sample_take(const char *text, const char *end, char decimal)
 {
     const char *stop = end_of_sample(text);
@@ -103,7 +110,7 @@ struct sample *sample_take(const char *text, const char *end, char decimal)
                             (*delimiter == ' ' && memchr(text, '\t', (size_t)(stop - text)));
         struct sample *other =
             is_candidate ? sample_by(*delimiter, text, stop, end, decimal) : NULL;
-        bool is_better = other && other->digits > best->digits;
+        bool is_better = other && explains_more(other, best);
         sample_free(is_better ? best : other);
         best = is_better ? other : best;
     }

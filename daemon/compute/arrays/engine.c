@@ -6,7 +6,7 @@
 #include "common/memory.h"
 #include "daemon/device/program.h"
 
-#define PRELUDE "dtype.h", "array_arguments.h", "complex.cl"
+#define PRELUDE "dtype.h", "array_arguments.h", "complex.cl", "divisor.cl"
 
 static struct program_recipe recipe_for(const struct shape *shape, enum array_program program,
                                         bool doubles)
@@ -23,7 +23,7 @@ static struct program_recipe recipe_for(const struct shape *shape, enum array_pr
                               1,
                               shape->array_items,
                               {{"DOUBLE", doubles}}},
-        [PROGRAM_DIRECT] = {{PRELUDE, "band.cl", "direct.cl"},
+        [PROGRAM_DIRECT] = {{PRELUDE, "direct.cl"},
                             shape->lanes,
                             shape->direct_items,
                             {{"DOUBLE", doubles}}},

@@ -4,9 +4,9 @@
 
 #include "daemon/compute/arrays/fft_plan.h"
 
-#define SECTOR_BYTES 32  /* the least that a GPU reads or writes at a time */
-#define WIDEST_ON_CPU 64 /* lines */
-#define GROUPS_FOR_EACH_UNIT 2
+#define SECTOR_BYTES 32 /* the least that a GPU reads or writes at a time */
+#define BANKS 16        /* of local memory, counted in complex numbers */
+#define MOST_LINES 256
 
 struct argument fft_target(struct fft *fft, uint64_t count)
 {
@@ -35,16 +35,42 @@ static uint32_t narrowest_columns(const struct engine *engine)
     return MAX(1, SECTOR_BYTES * tile_size(engine) / engine->shape.fft_tile_bytes);
 }
 
-/* As wide as the tile allows, unless that leaves the device's units idle. */
-static uint32_t width_bits(const struct engine *engine, const struct fft_pass *pass)
+/* So that adjacent items fall in different banks, whether they go along a line or across lines. */
+static uint32_t line_pitch(const struct fft_pass *pass, uint32_t width)
 {
-    uint32_t lanes = engine->shape.fft_lanes, items = engine_items(engine, PROGRAM_FFT);
+    uint32_t least = pass->stage[0].radix.value * pass->part_pitch;
+    return least + (MAX(BANKS / width, 1) - least) % BANKS;
+}
+
+/* As wide as the tile allows, unless that leaves the device's units idle. */
+static uint32_t choose_width(const struct engine *engine, const struct fft_pass *pass)
+{
     uint32_t units = engine->rehearsing ? 1 : engine->device->info.compute_units;
-    uint32_t width = MAX(pass->lines / lanes / (GROUPS_FOR_EACH_UNIT * units) * 2,
-                         pass->rest * pass->stride > 1 ? narrowest_columns(engine) : 1);
-    width = MIN(width, tile_size(engine) / pass->length);
-    width = MIN(width, items > 1 ? items : MAX(WIDEST_ON_CPU / lanes, 1));
-    return 31 - (uint32_t)__builtin_clz(width);
+    uint32_t lanes = engine->shape.fft_lanes, width = MOST_LINES / lanes;
+    uint32_t least = pass->columns.value > 1 ? narrowest_columns(engine) : 1;
+    while (width > 1 && pass->stages > 1 &&
+           width * line_pitch(pass, width) > FFT_PADDED(tile_size(engine)))
+        width /= 2;
+    while (width > least && pass->lines / lanes / width < units)
+        width /= 2;
+    return width;
+}
+
+/* A short row gets small radices, so that several items share it and read whole sectors. */
+static void lay_out_tile(const struct engine *engine, struct fft_pass *pass)
+{
+    bool reads_rows = pass->columns.value == 1, writes_rows = pass->stride.value == 1;
+    bool shares_rows = reads_rows && engine_items(engine, PROGRAM_FFT) > 1;
+    choose_stages(pass, shares_rows ? MAX(pass->length / 4, 4) : FFT_LARGEST_RADIX);
+    pass->part_pitch = pass->stage[0].gap.value | 1;
+    pass->width = choose_width(engine, pass);
+    pass->line_pitch = line_pitch(pass, pass->width);
+    for (uint32_t i = 0; i < pass->stages; i++) {
+        struct fft_stage *stage = &pass->stage[i];
+        stage->along_line = (i == 0 && reads_rows) || (i + 1 == pass->stages && writes_rows);
+        stage->adjacent =
+            divisor_of(stage->along_line ? pass->length / stage->radix.value : pass->width);
+    }
 }
 
 static void run_passes(struct fft *fft, struct lines lines, struct fft_options options)
@@ -61,19 +87,19 @@ static void run_passes(struct fft *fft, struct lines lines, struct fft_options o
             .scale = engine_real(engine, i == 0 ? options.scale : 1),
             .length = plan.lengths[i],
             .rest = lines.length / plan.lengths[i],
-            .stride = lines.inner,
+            .stride = divisor_of(lines.inner),
+            .columns = divisor_of(lines.length / plan.lengths[i] * lines.inner),
             .lines = count / plan.lengths[i],
             .inverse = options.inverse,
-            .factor_shared = i == 0 ? options.factor.shared : 0,
+            .factor_shared = divisor_of(i == 0 ? options.factor.shared : 0),
             .factor_skipped = options.factor.skipped,
-            .factor_repeat = options.factor.repeat,
+            .factor_repeat = divisor_of(options.factor.repeat),
         };
-        choose_radices(&pass);
-        pass.width_bits = width_bits(engine, &pass);
+        lay_out_tile(engine, &pass);
         RUN(engine, PROGRAM_FFT, "fft_pass",
-            GROUPS(howmany(pass.lines, engine->shape.fft_lanes << pass.width_bits)),
+            GROUPS(howmany(pass.lines, engine->shape.fft_lanes * pass.width)),
             fft_target(fft, count), READS(engine, fft->data),
-            READS(engine, pass.factor_shared ? fft->filter : fft->data), VALUE(pass));
+            READS(engine, pass.factor_shared.value ? fft->filter : fft->data), VALUE(pass));
         fft_advance(fft);
         lines = (struct lines){lines.outer, pass.rest, lines.inner * pass.length};
     }

@@ -4,9 +4,6 @@
 #include <sys/param.h>
 
 #include "common/memory.h"
-#include "daemon/compute/total.h"
-
-#define LARGEST_RADIX_BITS 4
 
 static const uint32_t primes_downward[] = {13, 11, 7, 5, 3, 2};
 
@@ -21,7 +18,7 @@ bool is_smooth(uint64_t length)
 uint64_t quick_length(uint64_t least)
 {
     uint64_t unit = 1;
-    while (unit << LARGEST_RADIX_BITS < least)
+    while (unit * FFT_LARGEST_RADIX < least)
         unit *= 2;
     return roundup(least, unit);
 }
@@ -55,24 +52,29 @@ struct fft_plan fft_plan_for(uint32_t length, uint32_t longest)
     return plan;
 }
 
-/* The last stage of a transform has no twiddles, so the largest radix comes last. */
-void choose_radices(struct fft_pass *pass)
+/* From the largest down. */
+static uint32_t find_radices(uint32_t radices[FFT_MOST_STAGES], uint32_t length, uint32_t largest)
 {
-    uint32_t rest = pass->length;
-    pass->radices = 0;
-    pass->last_radix = 1;
-    for (uint32_t radix = 1 << LARGEST_RADIX_BITS; radix > 1; radix--) {
-        bool has_butterfly = powerof2(radix) || (radix % 2 && radix != 9 && radix != 15);
-        for (; has_butterfly && rest % radix == 0; rest /= radix) {
-            pass->radices = pass->radices << RADIX_BITS | radix;
-            pass->last_radix = MAX(pass->last_radix, radix);
+    uint32_t count = 0;
+    for (uint32_t radix = FFT_LARGEST_RADIX; radix > 1; radix--) {
+        bool is_usable = radix % 2 ? radix != 15 : powerof2(radix) && radix <= largest;
+        for (; is_usable && length % radix == 0; length /= radix) {
+            assert(count < FFT_MOST_STAGES);
+            radices[count++] = radix;
         }
     }
-    pass->radices = MAX(pass->radices, 1);
+    return count;
 }
 
-struct reciprocal reciprocal_of(uint64_t n)
+/* The two largest radices go to the ends, where they keep the most reads and writes in flight. */
+void choose_stages(struct fft_pass *pass, uint32_t largest)
 {
-    uint128 quotient = ((uint128)1 << 96) / n;
-    return (struct reciprocal){(uint64_t)(quotient >> 32), (uint32_t)quotient};
+    uint32_t radices[FFT_MOST_STAGES] = {1}, blocks = 1;
+    pass->stages = MAX(find_radices(radices, pass->length, largest), 1);
+    for (uint32_t i = 0; i < pass->stages; i++) {
+        uint32_t radix = radices[i == 0 ? 0 : i + 1 == pass->stages ? 1 : i + 1];
+        pass->stage[i] = (struct fft_stage){divisor_of(radix),
+                                            divisor_of(pass->length / blocks / radix), blocks};
+        blocks *= radix;
+    }
 }

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "kernels/array_arguments.h"
+#include "daemon/compute/arrays/divisor.h"
 
 #define MAX_PASSES 8
 
@@ -22,9 +22,8 @@ uint64_t quick_length(uint64_t least);
 /* For a smooth length: the fewest passes of at most `longest` points, as even as they can be. */
 struct fft_plan fft_plan_for(uint32_t length, uint32_t longest);
 
-/* Fills in a pass's radices from its length. */
-void choose_radices(struct fft_pass *pass);
-
-struct reciprocal reciprocal_of(uint64_t n);
+/* Fills in a pass's stages from its length, but for which items are adjacent. No even radix is
+ * above `largest`, which is at least 4. */
+void choose_stages(struct fft_pass *pass, uint32_t largest);
 
 #endif

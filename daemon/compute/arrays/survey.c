@@ -17,11 +17,6 @@ static uint32_t infinity_key(const struct engine *engine)
     return (uint32_t)INT32_MAX >> exponent_shift(engine) << exponent_shift(engine);
 }
 
-struct band finite_band(const struct engine *engine)
-{
-    return (struct band){0, infinity_key(engine)};
-}
-
 struct band non_finite_band(const struct engine *engine)
 {
     return (struct band){infinity_key(engine), UINT32_MAX};

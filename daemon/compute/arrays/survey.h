@@ -30,7 +30,6 @@ struct survey survey_floats(struct engine *engine, enum slot slot, const struct 
 /* No element's magnitude is above this. */
 double survey_integers(struct engine *engine, enum slot slot, const struct array *array);
 
-struct band finite_band(const struct engine *engine);
 struct band non_finite_band(const struct engine *engine);
 
 #define EVERY_NUMBER ((struct band){0, UINT32_MAX})

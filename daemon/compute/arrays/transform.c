@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "daemon/compute/arrays/divisor.h"
 #include "daemon/compute/arrays/fft.h"
-#include "daemon/compute/arrays/fft_plan.h"
 #include "daemon/compute/arrays/view.h"
 
 /* The data on its way. A real transform's half axis is moved to the end, so that its pairs of
