@@ -10,8 +10,8 @@ noinst_PROGRAMS = bench/kernel_times
 noinst_LIBRARIES = libcommon.a libcompute.a libdaemon.a
 dist_man_MANS = man/gpuctl.1 man/gpud.8
 dist_doc_DATA = README.md CHANGELOG.md \
-    docs/architecture.md docs/benchmarks.md docs/pi.md docs/protocol.md docs/recovery.md \
-    docs/testing.md
+    docs/architecture.md docs/arrays.md docs/benchmarks.md docs/files.md docs/pi.md \
+    docs/protocol.md docs/recovery.md docs/testing.md
 
 libcommon_a_SOURCES = \
     common/array.c common/array.h common/clock.c common/clock.h common/embedded.h common/error.c \

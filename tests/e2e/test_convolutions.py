@@ -113,6 +113,28 @@ def test_large_inputs(compute, random, shapes, dtype):
         assert_within_bound(result, expected, a, b)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_the_fft_bound_holds_for_steady_and_periodic_inputs(compute, dtype):
+    for shape in (np.ones_like, np.cos):
+        a, b = (shape(np.arange(length) * 0.01).astype(dtype) for length in (100_000, 30_001))
+        result = compute("convolve", a, b, method="fft")
+        assert_within_bound(
+            result, scipy.signal.fftconvolve(finer(a, result), finer(b, result)), a, b
+        )
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex64", "float64"])
+def test_the_direct_bound_holds_at_each_output(compute, random, dtype):
+    a, b = (
+        (noise(random, n, dtype) * 10 ** random.uniform(-9, 9, n)).astype(dtype) for n in (900, 70)
+    )
+    result = compute("convolve", a, b, method="direct")
+    terms = np.convolve(np.ones(len(a)), np.ones(len(b)))
+    unit = np.finfo(dtype).eps / 2 * (2 if dtype == "complex64" else 1)
+    errors = np.abs(result - np.convolve(finer(a, result), finer(b, result)))
+    assert np.all(errors <= (terms + 2) * unit * np.convolve(np.abs(a), np.abs(b)))
+
+
 @pytest.mark.parametrize("dtype", ["complex64", "int8"])
 def test_more_blocks_than_are_transformed_at_a_time(compute, random, dtype):
     a, b = noise(random, (2, 9_000_000), dtype), np.zeros((1, 700), dtype)

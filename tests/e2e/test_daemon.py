@@ -152,6 +152,10 @@ def test_every_released_state_folder_opens_and_finishes(unstarted, fixture):
         path.chmod(0o700)
     daemon = unstarted.start()
     jobs = {job["name"]: job["id"] for job in daemon.call("list", all=True)}
+    if fixture.name != "format-1":
+        for name, numbers in {"array": b"1 3 5 3", "dependent": b"1 2 2 -2 -3"}.items():
+            daemon.wait(jobs[name])
+            assert daemon.ctl("result", jobs.pop(name)).stdout.split() == numbers.split()
     assert jobs.keys() == {"finished", "checkpointed", "queued"}
     statuses = {name: daemon.assert_right(job) for name, job in jobs.items()}
     assert statuses["checkpointed"]["resumed_from_step"] >= 1

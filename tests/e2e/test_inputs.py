@@ -195,11 +195,11 @@ def test_an_array_job_starts_again_after_trouble(daemon, saved, faults, fault):
 
 
 def test_an_array_job_can_be_paused(daemon, faults):
-    daemon.slow_steps(0.2)
+    daemon.slow_steps(0.4)
     with daemon.connect() as connection:
         cube = np.ones((17,) * 4)
         job = arrays.submit(connection, "fft", cube, axes=[0, 1, 2, 3])
-        daemon.wait_for_progress(job)
+        daemon.wait_for_progress(job, 0)
         assert daemon.call("pause", id=job)["state"] == "paused"
         daemon.switch_off("slow_steps")
         daemon.call("resume", id=job)

@@ -17,11 +17,12 @@ FIELDS = {"id", "kind", "name", "user", "priority", "device", "state", "reason",
 FIELDS |= {"checkpoint_step", "resumed_from_step", "compute_seconds", "verified"}
 
 
-def test_the_example_in_the_docs_runs(daemon):
+def test_the_examples_in_the_docs_run(daemon):
     page = (Path(__file__).parents[2] / "docs" / "protocol.md").read_text()
-    script = page.partition("```python")[2].partition("```")[0]
+    scripts = [rest.partition("```")[0] for rest in page.split("```python")[1:]]
     environment = os.environ | {"GPUD_SOCKET": str(daemon.socket)}
-    assert subprocess.check_output([sys.executable, "-c", script], env=environment) == pi_text(50)
+    printed = [subprocess.check_output([sys.executable, "-c", s], env=environment) for s in scripts]
+    assert printed == [pi_text(50), b"50\n"]
 
 
 def test_a_job_object_has_the_promised_fields(daemon):
