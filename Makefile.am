@@ -86,14 +86,15 @@ client_gpuctl_SOURCES = \
     client/formats/input.c client/formats/input.h client/formats/npy.c client/formats/picture.c \
     client/formats/plot.c client/formats/plot.h client/formats/png_reader.c client/formats/raw.c \
     client/formats/result.c client/formats/result.h client/formats/shade.c client/formats/shade.h \
-    client/formats/table/cell.c client/formats/table/cell.h client/formats/table/layout.c \
-    client/formats/table/layout.h client/formats/table/part.c client/formats/table/part.h \
-    client/formats/table/reader.c client/formats/table/rows.c client/formats/table/rows.h \
-    client/formats/table/sample.c client/formats/table/sample.h client/formats/table/writer.c \
-    client/interrupt.c client/interrupt.h client/invocation.c client/invocation.h \
-    client/job_order.c client/job_order.h client/job_text.c client/job_text.h client/link.c \
-    client/link.h client/main.c client/output.c client/output.h client/payload.c client/payload.h \
-    client/private_daemon.c client/private_daemon.h
+    client/formats/table/cell.c client/formats/table/cell.h client/formats/table/columns.c \
+    client/formats/table/columns.h client/formats/table/layout.c client/formats/table/layout.h \
+    client/formats/table/part.c client/formats/table/part.h client/formats/table/preamble.c \
+    client/formats/table/preamble.h client/formats/table/reader.c client/formats/table/rows.c \
+    client/formats/table/rows.h client/formats/table/sample.c client/formats/table/sample.h \
+    client/formats/table/writer.c client/interrupt.c client/interrupt.h client/invocation.c \
+    client/invocation.h client/job_order.c client/job_order.h client/job_text.c client/job_text.h \
+    client/link.c client/link.h client/main.c client/output.c client/output.h client/payload.c \
+    client/payload.h client/private_daemon.c client/private_daemon.h
 client_gpuctl_LDADD = libcommon.a $(JANSSON_LIBS) $(FORMAT_LIBS) -lm
 
 bench_kernel_times_LDADD = $(DAEMON)

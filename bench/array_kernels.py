@@ -94,10 +94,8 @@ def main() -> None:
     for row in ROWS + (MORE_ROWS if options.more else []):
         device, once, time = ours(row, options.verbose)
         shapes = " with ".join(" x ".join(f"{n:,}" for n in shape) for shape in row[2])
-        print(
-            f"| {row[0]} {row[1]}, {shapes} | {once:.3g} | {time:.3g} | {theirs(row):.3g} | {device} |",
-            flush=True,
-        )
+        times = f"{once:.3g} | {time:.3g} | {theirs(row):.3g}"
+        print(f"| {row[0]} {row[1]}, {shapes} | {times} | {device} |", flush=True)
 
 
 if __name__ == "__main__":

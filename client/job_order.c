@@ -100,7 +100,8 @@ bool order_from_words(struct job_order *order, const struct invocation *invocati
                     invocation->words[0], invocation->command);
     order->params = json_pack("{ss}", "kind", kind->name);
     order->gives_array = kind->inputs > 0;
-    if (!invocation_allow(invocation, kind->name, kind->options | ~KIND_OPTIONS, error) ||
+    unsigned options = kind->options | (order->gives_array ? ARRAY_OPTIONS : 0) | ~KIND_OPTIONS;
+    if (!invocation_allow(invocation, kind->name, options, error) ||
         !add_options(order->params, invocation->options, error))
         return false;
     if (kind->inputs == 0)

@@ -5,16 +5,20 @@
 #include <sndfile.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "client/console.h"
 #include "client/formats/input.h"
 #include "client/formats/result.h"
 #include "common/memory.h"
+#include "common/units.h"
 
 #define MOST_CHANNELS 1024 /* libsndfile's limit */
 #define SAMPLES_AT_A_TIME (64 * MOST_CHANNELS)
+#define LEAST_PLACEHOLDER 0x7fff0000 /* for the size of a WAV that was written to a pipe */
 #define LARGEST_PLAIN_WAV 4000000000U
 
+/* A stream's header may not know its length, so the frames are counted as they come. */
 static bool read_samples(struct input *input, SNDFILE *sound, const SF_INFO *info,
                          struct error *error)
 {
@@ -24,16 +28,37 @@ static bool read_samples(struct input *input, SNDFILE *sound, const SF_INFO *inf
     array->fortran_order = info->channels > 1; /* which is what interleaved means */
     if (info->channels > 1)
         array->shape[array->rank++] = (uint64_t)info->channels;
-    array->shape[array->rank++] = (uint64_t)info->frames;
+    uint64_t *frames = &array->shape[array->rank++];
+    *frames = info->frames == SF_COUNT_MAX ? 1 : (uint64_t)info->frames;
     if (!array_check_size(array, input->name, error))
         return false;
 
-    input->bytes = allocate(array_count(array), dtype_size(array->dtype));
-    sf_count_t frames = is_float ? sf_readf_float(sound, input->bytes, info->frames)
-                                 : sf_readf_double(sound, input->bytes, info->frames);
-    return frames == info->frames ||
-           input_fails(input, error, "it is damaged or cut short after frame %ld of %ld",
-                       (long)frames, (long)info->frames);
+    size_t frame_bytes = (size_t)info->channels * dtype_size(array->dtype);
+    sf_count_t room = 0, count = 0;
+    for (*frames = 0; count == room && array_count(array) <= MAX_ELEMENTS;
+         *frames += (uint64_t)count) {
+        room = (sf_count_t)*frames + SAMPLES_AT_A_TIME / info->channels;
+        input->bytes = reallocate(input->bytes, *frames + (size_t)room, frame_bytes);
+        void *next = (char *)input->bytes + *frames * frame_bytes;
+        count = is_float ? sf_readf_float(sound, next, room) : sf_readf_double(sound, next, room);
+    }
+    if (sf_error(sound) || (info->frames != SF_COUNT_MAX && *frames != (uint64_t)info->frames))
+        return input_fails(input, error, "it is damaged or cut short after frame %s",
+                           format_count(*frames).text);
+    return array_check_size(array, input->name, error);
+}
+
+/* libsndfile reads what there is of such a file, as players do, and says nothing. */
+static void mention_missing_end(const struct input *input)
+{
+    struct {
+        char tag[4];
+        uint32_t size;
+    } riff;
+    if (pread(input->file, &riff, sizeof riff, 0) == sizeof riff &&
+        memcmp(riff.tag, "RIFF", 4) == 0 && riff.size > input->about.st_size &&
+        riff.size < LEAST_PLACEHOLDER)
+        say("%s is shorter than its header says, so it may have been cut off", input->name);
 }
 
 bool read_audio(struct input *input, struct error *error)
@@ -44,6 +69,8 @@ bool read_audio(struct input *input, struct error *error)
         return input_fails(input, error, "cannot read it as audio: %s", sf_strerror(NULL));
     bool is_read = read_samples(input, sound, &info, error);
     sf_close(sound);
+    if (is_read)
+        mention_missing_end(input);
     return is_read;
 }
 

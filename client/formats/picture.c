@@ -24,6 +24,10 @@ bool write_png(const struct result *result, struct output *output, struct error 
 {
     if (is_drawn_as_lines(result))
         return write_plot(result, "pngcairo", output, error);
+    if (result_rows(result) > PNG_USER_HEIGHT_MAX || result_columns(result) > PNG_USER_WIDTH_MAX)
+        return FAIL(error, ERROR_PARAMS,
+                    "a PNG may have a million pixels a side, and the result is %s",
+                    format_shape(&result->array).text);
     png_image image = {.version = PNG_IMAGE_VERSION,
                        .width = (uint32_t)result_columns(result),
                        .height = (uint32_t)result_rows(result),

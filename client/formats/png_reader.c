@@ -6,6 +6,8 @@
 #include "client/formats/input.h"
 #include "common/memory.h"
 
+#define MOST_COMPRESSION 1032 /* that deflate can reach */
+
 /* The weights of ITU-R BT.601, in 65536ths. */
 static const uint32_t luma_weights[3] = {19595, 38470, 7471};
 
@@ -60,6 +62,9 @@ static bool read_pixels(struct input *input, png_structp png, png_infop info, st
                                   {rows, png_get_image_width(png, info)}};
     if (!array_check_size(&input->array, input->name, error))
         return false;
+    if (S_ISREG(input->about.st_mode) &&
+        rows * png_get_rowbytes(png, info) / MOST_COMPRESSION > (size_t)input->about.st_size)
+        png_error(png, "it is cut short");
     png_set_expand(png);
     png_set_strip_alpha(png);
     png_set_swap(png);

@@ -1,5 +1,6 @@
 /* FILE:DTYPE:SHAPE, little-endian and in C order. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "client/formats/input.h"
 #include "common/text.h"
@@ -26,7 +27,8 @@ bool read_raw(struct input *input, struct error *error)
                       read_shape(shape, array, error) &&
                       array_check_size(array, input->name, error);
     free(selector);
-    size_t size = (size_t)input->about.st_size;
+    input->offset = lseek(input->file, 0, SEEK_CUR); /* standard input may be partly read */
+    size_t size = (size_t)(input->about.st_size - input->offset);
     if (!understood || (!S_ISREG(input->about.st_mode) && !input_read_rest(input, &size, error)))
         return false;
     return size == array_bytes(array) ||

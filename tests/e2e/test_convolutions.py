@@ -19,7 +19,9 @@ def by_definition(a, b):
     full = np.zeros(np.add(a.shape, b.shape) - 1, np.result_type(a, b))
     with np.errstate(invalid="ignore"):
         for index in np.ndindex(a.shape):
-            full[tuple(slice(i, i + n) for i, n in zip(index, b.shape))] += a[index] * b
+            full[tuple(slice(i, i + n) for i, n in zip(index, b.shape, strict=True))] += (
+                a[index] * b
+            )
     return full
 
 
@@ -61,7 +63,10 @@ def test_any_type_shape_and_mode(compute, random, kind, method):
     for trial in range(180):
         mode, shapes = MODES[trial % 3], random_shapes(random, trial // 3 % 3 + 1, MODES[trial % 3])
         dtypes = random.choice([INTEGERS, FLOATS, INTEGERS + FLOATS][trial // 9 % 3], 2)
-        a, b = (in_any_order(random, noise(random, *given)) for given in zip(shapes, dtypes))
+        a, b = (
+            in_any_order(random, noise(random, *given))
+            for given in zip(shapes, dtypes, strict=True)
+        )
         result = compute(kind, a, b, mode=mode, method=method)
         oracle = getattr(scipy.signal, kind)
         if set(dtypes) <= set(INTEGERS):
@@ -149,7 +154,10 @@ def test_integers_of_every_width_equal_pythons(compute, random, method):
     for bits in range(1, 63, 3):
         lengths = random.integers(1, 6000, 2)
         spare = max(0, 62 - bits - int(min(lengths)).bit_length() // 2 - 3)
-        a, b = (noise(random, n, "int64", 2**k) for n, k in zip(lengths, (min(bits, 53), spare)))
+        a, b = (
+            noise(random, n, "int64", 2**k)
+            for n, k in zip(lengths, (min(bits, 53), spare), strict=True)
+        )
         assert compute("convolve", a, b, method=method).tolist() == by_big_integers(a, b)
 
 
@@ -238,7 +246,10 @@ def test_silence_around_a_click_stays_silent(compute, random):
 @every_method
 @pytest.mark.parametrize("scales", [(1e36, 1e-36), (1e-37, 1e30), (1e36, 1), (1e-18, 1e-15)])
 def test_numbers_near_the_ends_of_their_range(compute, random, method, scales):
-    a, b = (np.float32(s) * noise(random, n, "float32") for s, n in zip(scales, (20_000, 300)))
+    a, b = (
+        np.float32(s) * noise(random, n, "float32")
+        for s, n in zip(scales, (20_000, 300), strict=True)
+    )
     expected = np.convolve(a.astype(float), b.astype(float))
     assert_within_bound(compute("convolve", a, b, method=method), expected, a, b)
 

@@ -104,7 +104,7 @@ def test_raw_data(ctl, read, random):
         ("a:b.raw:short:24", "'short' is no dtype"),
         ("a:b.raw", "FILE:DTYPE:SHAPE"),
         ("one.npy:2", "is no table"),
-        ("nowhere.csv:2", "nowhere.csv: No such file"),
+        ("nowhere.csv:2", "nowhere.csv:2: No such file"),
         (".", "Is a directory"),
     ]:
         assert words in ctl("run", "fft", word, status=2).stderr
@@ -144,7 +144,7 @@ def test_audio_is_convolved_channel_by_channel(ctl, random, mode):
     ]:
         assert ctl("run", "convolve", *names.split(), "--mode", mode, "-o", "wet.wav").stderr == ""
         rate, wet = read_wav("wet.wav")
-        expected = np.array([scipy.signal.convolve(*pair, mode) for pair in zip(a, b)])
+        expected = np.array([scipy.signal.convolve(*pair, mode) for pair in zip(a, b, strict=True)])
         assert rate == 8000 and relative_error(wet, expected) < 1e-7
 
 
@@ -168,6 +168,8 @@ def test_what_audio_refuses(ctl, folder):
     (folder / "text.wav").write_text("no sound")
     assert "8000 Hz and 48000 Hz" in ctl("run", "convolve", "slow.wav", "fast.wav", status=1).stderr
     assert "cannot read it as audio" in ctl("run", "rfft", "text.wav", status=2).stderr
+    os.truncate("fast.wav", 54)
+    assert "may have been cut off" in ctl("run", "rfft", "fast.wav").stderr
     assert "complex" in ctl("run", "rfft", "slow.wav", "-o", "x.wav", status=2).stderr
 
     done = ctl("run", "irfft", "-", "-o", "x.wav", input=b"2 0", status=2)

@@ -24,8 +24,8 @@ static struct values noise(enum dtype dtype, uint64_t rows, uint64_t columns)
     struct values values = {{dtype, 2, {rows, columns}},
                             allocate(rows * columns, sizeof *values.at)};
     for (uint64_t i = 0; i < rows * columns; i++)
-        values.at[i] = CMPLX((double)random_between(-99, 99),
-                             is_complex(dtype) ? (double)random_between(-99, 99) : 0);
+        values.at[i] = (double)random_between(-99, 99) +
+                       (is_complex(dtype) ? (double)random_between(-99, 99) * I : 0);
     return values;
 }
 

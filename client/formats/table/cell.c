@@ -9,7 +9,7 @@
 
 #include "common/memory.h"
 
-#define LONGEST_WITH_COMMA 128
+#define LONGEST_RESPELLED 128
 
 static const char *after_digits(const char *text)
 {
@@ -53,16 +53,17 @@ static enum cell_kind read_number(const char *text, struct cell *cell)
     return is_imaginary_unit(rest, in_brackets) ? CELL_COMPLEX : CELL_WORD;
 }
 
-static enum cell_kind read_with_commas(const char *text, struct cell *cell)
+/* With decimal commas, or Fortran's D for an exponent. */
+static enum cell_kind read_respelled(const char *text, struct cell *cell)
 {
-    char copy[LONGEST_WITH_COMMA];
-    if (strlen(text) >= sizeof copy || strchr(text, '.'))
+    char copy[LONGEST_RESPELLED];
+    if (strlen(text) >= sizeof copy || (strchr(text, '.') && strchr(text, ',')))
         return CELL_WORD;
     memcpy(copy, text, strlen(text) + 1);
-    for (char *comma = copy; (comma = strchr(comma, ','));) {
-        if (!isdigit((unsigned char)comma[1]))
+    for (char *odd = copy; (odd = strpbrk(odd, ",dD"));) {
+        if (*odd == ',' ? !isdigit((unsigned char)odd[1]) : odd[1] != '+' && odd[1] != '-')
             return CELL_WORD;
-        *comma = '.';
+        *odd = *odd == ',' ? '.' : 'e';
     }
     return read_number(copy, cell);
 }
@@ -82,7 +83,9 @@ struct cell read_cell(const char *text)
     }
     const char *first_mark = *mark == '.' ? mark : strpbrk(mark, ".,");
     bool has_comma = first_mark && *first_mark == ',';
-    cell.kind = has_comma ? read_with_commas(text, &cell) : read_number(text, &cell);
+    cell.kind = has_comma ? CELL_WORD : read_number(text, &cell);
+    if (cell.kind == CELL_WORD)
+        cell.kind = read_respelled(text, &cell);
     if (first_mark) {
         bool is_doubtful = first_mark == mark && mark > digits && mark - digits <= 3 &&
                            *digits != '0' && after_digits(mark + 1) == mark + 4 && !mark[4];
@@ -91,19 +94,19 @@ struct cell read_cell(const char *text)
     return cell;
 }
 
+/* Their names vary with the language, but not their forms: #DIV/0!, #NAME?, #N/A or ####. */
 bool starts_with_spreadsheet_error(const char *text)
 {
-    static const char *const errors[] = {"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
-                                         "#NUM!",   "#REF!", "#VALUE!"};
-    for (size_t i = 0; i < COUNT_OF(errors); i++)
-        if (strncmp(text, errors[i], strlen(errors[i])) == 0)
-            return true;
-    return false;
+    size_t length = strcspn(text, ",;\t\r\n abcdefghijklmnopqrstuvwxyz");
+    if (*text != '#' || length < 3 || islower((unsigned char)text[length]))
+        return false;
+    return strchr("!?", text[length - 1]) || (text[1] == 'N' && length <= 4) ||
+           (strspn(text, "#") == length && strchr(",;\t", text[length]));
 }
 
 bool is_missing_value(const char *text)
 {
-    static const char *const words[] = {"NA", "N/A", "null", "none"};
+    static const char *const words[] = {"NA", "N/A", "<NA>", "null", "none", "--"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (strcasecmp(text, words[i]) == 0)
             return true;

@@ -10,9 +10,8 @@ struct layout {
     const char *text, *end; /* all of it */
     struct sample *sample;
     const char *body;
-    /* For each of the model's cells. With no column picked, that is all but the blank columns. */
-    bool *is_wanted;
-    size_t wanted;
+    bool *is_wanted; /* for each of the model's cells */
+    size_t wanted, end_of_wanted;
 };
 
 /* Whatever happens, end with layout_clear. */
@@ -23,7 +22,7 @@ void layout_clear(struct layout *layout);
 /* Empty cells at the end of a row make no difference. */
 bool has_right_length(const struct layout *layout, const struct row *row);
 
-/* Where the first column holds words, one of those may start with # too. */
+/* Where the first column holds words, "#12" may be one of those, so that is no sure comment. */
 bool is_comment(const struct layout *layout, const struct row *row);
 
 /* Sets an error that names the file and the line that starts at `place`, and is false. */

@@ -97,11 +97,15 @@ static bool read_row(struct part *part, const struct row *row)
     const char *next = row->cells;
     if (!has_right_length(layout, row))
         return refuse_length(layout, row, &part->error);
+    if (row->is_comment)
+        return line_fails(
+            layout, row->start, &part->error,
+            "this may be a comment or a label; put a space after the mark, or quote the cell");
     if (is_summary(layout, row->cells))
         return line_fails(layout, row->start, &part->error,
                           "'%.60s' does not look like data; remove the line, or start it with '# '",
                           row->cells);
-    for (size_t column = 0; column < layout->sample->model->row.count; column++) {
+    for (size_t column = 0; column < MAX(row->used, layout->end_of_wanted); column++) {
         const char *text = column < row->count ? next : "";
         next = column < row->count ? next_cell(next) : next;
         if (!layout->is_wanted[column]) {

@@ -108,7 +108,8 @@ bool rows_next(struct row_reader *reader)
             reader->next = next_line(first);
         else
             read_row(reader, first + row->is_comment);
-        if (row->used > 0 || row->has_stray_quote)
+        bool is_missing = row->count == 1 && *first == '"'; /* pandas' NaN in a lone column */
+        if (row->used > 0 || row->has_stray_quote || is_missing)
             return true;
     }
     return false;

@@ -7,7 +7,8 @@
 #include "common/memory.h"
 
 #define SAMPLED_BYTES (1 << 20)
-#define FEWEST_ROWS 8 /* that are sampled, however long they are */
+#define COMMENTS_KEPT 100 /* and the last of each later run, which may be the header */
+#define FEWEST_ROWS 8     /* that are sampled, however long they are */
 
 /* "1,5" alone on a line is two cells, unless the decimal mark is known. Nor is a line split at
  * spaces if its words hold a likelier delimiter. */
@@ -75,26 +76,44 @@ static struct sample *sample_by(char delimiter, const char *text, const char *st
     struct row_reader reader;
     sample->delimiter = delimiter;
     rows_open(&reader, text, end, delimiter);
-    while (reader.next < stop && sample->count < SAMPLED_ROWS && rows_next(&reader))
+    while (reader.next < stop && sample->count < SAMPLED_ROWS && rows_next(&reader)) {
+        if (reader.row.is_comment && sample->count > COMMENTS_KEPT &&
+            sample->rows[sample->count - 1].row.is_comment)
+            free(sample->rows[--sample->count].row.cells);
         add_row(sample, &reader.row, decimal);
+    }
     rows_close(&reader);
     choose_model(sample);
     return sample;
 }
 
-/* Blank lines are not counted. */
+/* Blank lines and comments are not counted. */
 static const char *end_of_sample(const char *text)
 {
     const char *line = text;
     for (size_t rows = 0;
          *line && rows < SAMPLED_ROWS && (rows < FEWEST_ROWS || line - text < SAMPLED_BYTES);
          line = next_line(line))
-        rows += !strchr("\r\n", line[strspn(line, " \t,;")]);
+        rows += !strchr("\r\n#%", line[strspn(line, " \t,;")]);
     return line;
 }
 
+/* From the model down. */
+static bool is_rectangular(const struct sample *sample)
+{
+    const struct sampled_row *row = sample->model;
+    for (; row && row < sample->rows + sample->count; row++)
+        if (!row->row.is_comment && row->row.count != sample->model->row.count)
+            return false;
+    return row && sample->model->row.count > 1;
+}
+
+/* Taking tabs for spaces closes up empty cells, which makes more rows alike but mixes the columns.
+ */
 static bool explains_more(const struct sample *a, const struct sample *b)
 {
+    if (a->delimiter == ' ' && b->delimiter == '\t' && is_rectangular(b))
+        return false;
     if (a->digits != b->digits || !a->model)
         return a->digits > b->digits;
     return a->delimiter != ' ' && a->model->row.count > b->model->row.count;
