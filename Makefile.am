@@ -58,18 +58,19 @@ libdaemon_a_SOURCES = \
     daemon/queue/roster.h daemon/queue/supervisor.c daemon/queue/supervisor.h \
     daemon/server/administer.c daemon/server/admission.c daemon/server/admission.h \
     daemon/server/connection.c daemon/server/connection.h daemon/server/control.c \
-    daemon/server/inputs.c daemon/server/inputs.h daemon/server/inspect.c \
-    daemon/server/job_object.c daemon/server/job_object.h daemon/server/methods.h \
-    daemon/server/remove.c daemon/server/request.c daemon/server/request.h daemon/server/result.c \
-    daemon/server/rpc.c daemon/server/rpc.h daemon/server/server.c daemon/server/server.h \
-    daemon/server/submit.c daemon/server/upload.c daemon/server/upload.h daemon/store/checkpoint.c \
-    daemon/store/checkpoint.h daemon/store/database.c daemon/store/database.h \
-    daemon/store/records.c daemon/store/records.h daemon/store/spool.c daemon/store/spool.h \
-    daemon/store/state_folder.c daemon/store/state_folder.h daemon/store/store.c \
-    daemon/store/store.h daemon/worker/attempt.c daemon/worker/attempt.h daemon/worker/delivery.c \
-    daemon/worker/delivery.h daemon/worker/intake.c daemon/worker/intake.h \
-    daemon/worker/messages.h daemon/worker/snapshot.c daemon/worker/snapshot.h \
-    daemon/worker/worker.c daemon/worker/worker.h daemon/worker/workshop.h
+    daemon/server/inputs.c daemon/server/inputs.h daemon/server/inspect.c daemon/server/job_form.c \
+    daemon/server/job_form.h daemon/server/job_object.c daemon/server/job_object.h \
+    daemon/server/methods.h daemon/server/remove.c daemon/server/request.c daemon/server/request.h \
+    daemon/server/result.c daemon/server/rpc.c daemon/server/rpc.h daemon/server/server.c \
+    daemon/server/server.h daemon/server/submit.c daemon/server/upload.c daemon/server/upload.h \
+    daemon/store/checkpoint.c daemon/store/checkpoint.h daemon/store/database.c \
+    daemon/store/database.h daemon/store/records.c daemon/store/records.h daemon/store/spool.c \
+    daemon/store/spool.h daemon/store/state_folder.c daemon/store/state_folder.h \
+    daemon/store/store.c daemon/store/store.h daemon/worker/attempt.c daemon/worker/attempt.h \
+    daemon/worker/delivery.c daemon/worker/delivery.h daemon/worker/intake.c \
+    daemon/worker/intake.h daemon/worker/messages.h daemon/worker/snapshot.c \
+    daemon/worker/snapshot.h daemon/worker/worker.c daemon/worker/worker.h \
+    daemon/worker/workshop.h
 DAEMON = libdaemon.a $(COMPUTE) $(SYSTEM_LIBS)
 
 daemon_gpud_SOURCES = daemon/main.c daemon/options.c daemon/options.h

@@ -17,7 +17,7 @@
 static const unsigned legal_changes[JOB_STATES] = {
     [JOB_QUEUED] = TO(RUNNING) | TO(PAUSED) | TO(FAILED) | TO(CANCELLED),
     [JOB_RUNNING] = TO(QUEUED) | TO(PAUSED) | TO(DONE) | TO(FAILED) | TO(CANCELLED),
-    [JOB_PAUSED] = TO(QUEUED) | TO(FAILED) | TO(CANCELLED),
+    [JOB_PAUSED] = TO(QUEUED) | TO(CANCELLED),
     [JOB_DONE] = TO(FAILED), /* its result was found damaged */
     [JOB_FAILED] = TO(QUEUED),
     [JOB_CANCELLED] = TO(QUEUED),
@@ -65,8 +65,21 @@ static bool goes_before(const struct job *a, const struct job *b)
     return a->record.id < b->record.id;
 }
 
+static bool belongs_in_line(const struct job *job)
+{
+    return job->record.state == JOB_QUEUED && !job->is_blocked;
+}
+
+static void leave_line(struct job *job)
+{
+    if (belongs_in_line(job))
+        TAILQ_REMOVE(&job->ledger->line, job, in_line);
+}
+
 static void join_line(struct job *job)
 {
+    if (!belongs_in_line(job))
+        return;
     struct job_line *line = &job->ledger->line;
     struct job *ahead = TAILQ_LAST(line, job_line);
     if (ahead && goes_before(job, TAILQ_FIRST(line)))
@@ -93,8 +106,9 @@ struct job *ledger_adopt(struct ledger *ledger, struct job_record *record)
     json_decref(params);
 
     tsearch(job, &ledger->by_id, compare_ids);
-    if (job->record.state == JOB_QUEUED)
-        join_line(job);
+    TAILQ_INIT(&job->waiters);
+    job->is_blocked = job->record.prerequisites;
+    join_line(job);
     return job;
 }
 
@@ -194,19 +208,20 @@ void job_release(struct job *job)
 
 void job_watch(struct job *job, struct job_waiter *waiter)
 {
-    LIST_INSERT_HEAD(&job->waiters, waiter, link);
+    waiter->watched = job;
+    TAILQ_INSERT_TAIL(&job->waiters, waiter, link);
 }
 
 void job_unwatch(struct job_waiter *waiter)
 {
-    LIST_REMOVE(waiter, link);
+    TAILQ_REMOVE(&waiter->watched->waiters, waiter, link);
 }
 
 /* A waiter may stop watching when it is woken, but must leave the others alone. */
 static void wake_waiters(struct job *job, const struct error *error)
 {
-    for (struct job_waiter *waiter = LIST_FIRST(&job->waiters), *next; waiter; waiter = next) {
-        next = LIST_NEXT(waiter, link);
+    for (struct job_waiter *waiter = TAILQ_FIRST(&job->waiters), *next; waiter; waiter = next) {
+        next = TAILQ_NEXT(waiter, link);
         waiter->wake(waiter, job, error);
     }
 }
@@ -316,12 +331,10 @@ void job_change(struct job *job, enum job_state state, const char *reason)
 {
     struct job_record *record = &job->record;
     assert(legal_changes[record->state] & 1U << state);
-    if (record->state == JOB_QUEUED)
-        TAILQ_REMOVE(&job->ledger->line, job, in_line);
+    leave_line(job);
     record->state = state;
     job->stop = STOP_NONE;
-    if (state == JOB_QUEUED)
-        join_line(job);
+    join_line(job);
     if (state == JOB_QUEUED || state == JOB_RUNNING)
         job->shown_state = state;
 
@@ -335,6 +348,15 @@ void job_change(struct job *job, enum job_state state, const char *reason)
         job_log(job, "%s", job_state_names[state]);
     }
     job_save(job);
+}
+
+void job_block(struct job *job, bool is_blocked)
+{
+    if (is_blocked == job->is_blocked)
+        return;
+    leave_line(job);
+    job->is_blocked = is_blocked;
+    join_line(job);
 }
 
 void job_requeue(struct job *job, const char *command)

@@ -19,7 +19,8 @@ struct job;
 /* Woken each time the job's changes have all been saved, or could not be. */
 struct job_waiter {
     void (*wake)(struct job_waiter *waiter, struct job *job, const struct error *error);
-    LIST_ENTRY(job_waiter) link;
+    struct job *watched;
+    TAILQ_ENTRY(job_waiter) link;
 };
 
 struct job {
@@ -41,7 +42,8 @@ struct job {
 
     /* The ledger's. */
     struct ledger *ledger;
-    LIST_HEAD(, job_waiter) waiters;
+    TAILQ_HEAD(, job_waiter) waiters;
+    bool is_blocked;
     TAILQ_ENTRY(job) in_line;
     LIST_ENTRY(job) among_unsaved;
     json_t *unsaved_events;
@@ -53,7 +55,8 @@ struct ledger {
     struct store *store;
     const char *state_folder;
     void *by_id;
-    TAILQ_HEAD(job_line, job) line; /* the queued jobs, by priority and then by age */
+    TAILQ_HEAD(job_line, job)
+    line; /* the queued jobs that are not blocked, by priority and then by age */
     LIST_HEAD(, job) unsaved;
 };
 
@@ -89,6 +92,9 @@ void job_save(struct job *job);
 
 /* Moves the job to another state and saves it. A failure, pause or cancellation is logged here. */
 void job_change(struct job *job, enum job_state state, const char *reason);
+
+/* A blocked job waits for others, and is kept out of the line so that it slows nobody. */
+void job_block(struct job *job, bool is_blocked);
 
 /* `command` is for the log. */
 void job_requeue(struct job *job, const char *command);

@@ -143,11 +143,12 @@ static void postpone(struct job *job, const char *reason)
     set_down(job, reason);
 }
 
-/* If the input was another job's result, that job fails, and this one then blames it. */
-static void lose_input(struct job *job, int64_t source)
+/* If the input was another job's result, the trouble is that job's (queue/prerequisites.h). */
+static void lose_input(struct job *job, int64_t source_id)
 {
+    struct job *source = ledger_find(job->ledger, source_id);
     if (source) {
-        job_lose_result(ledger_find(job->ledger, source));
+        job_lose_result(source);
         set_down(job, "its input is damaged");
     } else {
         job->record.damaged = true;

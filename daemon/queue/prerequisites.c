@@ -51,10 +51,21 @@ static const char *trouble_with(const struct prerequisite *one)
     return one->job->shown_state == JOB_FAILED ? "failed" : "was cancelled";
 }
 
+/* A result that was never synced is no reason to lose a job that was promised to last. */
+static void recompute_if_lost(struct queue *queue, struct job *job)
+{
+    if (!job || job->record.state != JOB_FAILED || !job->record.damaged || job->record.durable)
+        return;
+    job->record.durable = true;
+    retry_with_dependents(queue, job);
+}
+
 static void fail_or_dispatch(struct prerequisites *all)
 {
     struct job *dependent = all->dependent;
     for (const struct prerequisite *one = all->each; one < all->each + all->count; one++) {
+        if (dependent->record.durable)
+            recompute_if_lost(all->queue, one->job);
         if (!trouble_with(one))
             continue;
         char *reason =
@@ -64,13 +75,14 @@ static void fail_or_dispatch(struct prerequisites *all)
         free(reason);
         return;
     }
-    queue_dispatch(all->queue);
+    job_block(dependent, prerequisites_awaited(dependent));
+    if (!dependent->is_blocked)
+        queue_dispatch(all->queue);
 }
 
 static void review(struct prerequisites *all)
 {
-    enum job_state state = all->dependent->record.state;
-    if (all->unfetched == 0 && (state == JOB_QUEUED || state == JOB_PAUSED))
+    if (all->unfetched == 0 && all->dependent->record.state == JOB_QUEUED)
         fail_or_dispatch(all);
 }
 
@@ -166,6 +178,7 @@ void prerequisites_attach(struct queue *queue, struct job *job)
     json_decref(ids);
 
     job->prerequisites = all;
+    job_block(job, true);
     job->holders++;
     job_watch(job, &all->waiter);
     for (size_t i = 0; i < count; i++)

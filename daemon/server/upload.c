@@ -47,7 +47,6 @@ static bool write_parcel(struct upload *upload, const struct parcel *parcel)
     if (parcel->offset == 0) {
         char *path = spool_input_path(upload->request->queue->ledger.state_folder,
                                       upload->record->upload, parcel->input);
-        spool_file_close(&upload->file);
         if (!spool_file_create(&upload->file, path, upload->record->durable) ||
             !spool_file_reserve(&upload->file, size))
             return false;
@@ -55,7 +54,12 @@ static bool write_parcel(struct upload *upload, const struct parcel *parcel)
     if (!write_all(upload->file.descriptor, parcel->bytes, parcel->size))
         return false;
     spool_file_hurry(&upload->file);
-    return parcel->offset + parcel->size < size || spool_file_publish(&upload->file);
+    if (parcel->offset + parcel->size < size)
+        return true;
+    if (!spool_file_publish(&upload->file))
+        return false;
+    spool_file_close(&upload->file);
+    return true;
 }
 
 /* Here on the loop, since writing is the slower half. */

@@ -117,6 +117,17 @@ void spool_file_close(struct spool_file *file)
     }
     free(file->path);
     free(file->part_path);
+    *file = (struct spool_file){-1};
+}
+
+bool spool_sync(const char *state_folder)
+{
+    int folder = open(state_folder, O_RDONLY | O_CLOEXEC);
+    if (folder < 0)
+        return false;
+    bool synced = syncfs(folder) == 0;
+    close(folder);
+    return synced;
 }
 
 /* A walk over the files in a folder that have names of ours. */

@@ -39,8 +39,11 @@ void spool_file_hurry(const struct spool_file *file);
 
 bool spool_file_publish(struct spool_file *file);
 
-/* Removes the file unless it was published. */
+/* Removes the file unless it was published. Closing twice is harmless. */
 void spool_file_close(struct spool_file *file);
+
+/* Makes every file in the spool durable. */
+bool spool_sync(const char *state_folder);
 
 /* The step of the job's newest checkpoint before step `before`, or 0. */
 int64_t spool_newest_checkpoint(const char *state_folder, int64_t job, int64_t before);

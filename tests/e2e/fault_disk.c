@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/sendfile.h>
@@ -129,4 +130,23 @@ int fsync(int file)
 int fdatasync(int file)
 {
     return fsync(file);
+}
+
+static int sync_entry(const char *path, const struct stat *about, int type)
+{
+    (void)about;
+    (void)type;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    fsync(file);
+    close(file);
+    return 0;
+}
+
+/* Only below the folder, which is less than a real one does. */
+int syncfs(int folder)
+{
+    struct path path = {""};
+    return readlink(link_to(folder).text, path.text, sizeof path.text - 1) > 0
+               ? ftw(path.text, sync_entry, 4)
+               : -1;
 }

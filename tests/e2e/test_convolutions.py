@@ -41,7 +41,7 @@ def by_big_integers(a, b):
 
 
 def assert_within_bound(result, expected, a, b):
-    """The looser of the two methods' bounds (docs/arrays.md), at every output."""
+    """The fft method's bound (docs/arrays.md), which on noise the direct one keeps too."""
     unit = 2.0**-24 if is_single(result) else 2.0**-53
     norms = [np.sqrt(np.sum(np.abs(finer(x, result)) ** 2)) for x in (a, b)]
     assert result.shape == expected.shape
@@ -234,6 +234,17 @@ def test_a_spike_harms_no_output_that_it_does_not_touch(compute, random, lengths
     assert max(errors[:30_000].max(), errors[35_000 + len(short) :].max()) <= 2 * usual_error
     assert errors[30_000:35_000].max() <= 1e9 * 1e-5
     assert errors.max() <= 1e25 * 1e-5
+
+
+@pytest.mark.parametrize("ordinary_taps", [2000, 20_000])
+def test_spikes_among_the_taps_do_no_more_harm(compute, random, ordinary_taps):
+    a, b = noise(random, 100_000, "float32"), np.zeros(40_000, "float32")
+    b[:ordinary_taps] = noise(random, ordinary_taps, "float32")
+    calm = scipy.signal.fftconvolve(a.astype(float), b.astype(float))
+    b[30_000], b[-1] = 1e9, 1e25
+    result = compute("convolve", a, b)
+    assert np.abs(result[:30_000] - calm[:30_000]).max() < 1e-3
+    assert np.abs(result[30_000:39_999] - 1e9 * a[:9999]).max() < 1e9 * 1e-5
 
 
 def test_silence_around_a_click_stays_silent(compute, random):

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import resource
 import signal
 import socket
 
@@ -74,6 +75,15 @@ def test_submits_with_bytes_can_be_pipelined(shared, random):
             else:
                 result = arrays.fetch(connection, replies[number]["result"]["id"])
                 np.testing.assert_array_equal(result, values * number)
+
+
+def test_a_flood_of_small_uploads_needs_few_descriptors(daemon):
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE, (100, 100))
+    hold(daemon)
+    with daemon.connect() as connection:
+        for _ in range(1000):
+            connection.send("submit", kind="fft", inputs=[[1.5, 2]], durable=False)
+        assert all("result" in connection.receive() for _ in range(1000))
 
 
 def test_a_stalled_upload_holds_up_nobody_and_leaves_nothing(daemon):

@@ -6,6 +6,7 @@ import pytest
 
 import arrays
 from harness import Refusal, eventually
+from power_cut import begin_recording, cut_power
 
 
 @pytest.fixture
@@ -103,6 +104,50 @@ def test_a_damaged_result_fails_its_job_and_those_that_need_it(daemon):
         assert daemon.status(first)["damaged"]
         daemon.call("retry", id=first)
         assert arrays.fetch(connection, second).tolist() == [1, 4, 4]
+
+
+def test_a_paused_job_stays_paused(daemon, held):
+    connection, first = held
+    second = square(connection, first)
+    for method, job in [("pause", second), ("cancel", first), ("retry", first)]:
+        daemon.call(method, id=job)
+    daemon.wait(first)
+    assert daemon.status(second)["state"] == "paused"
+    daemon.call("resume", id=second)
+    assert arrays.fetch(connection, second).tolist() == [1, 4, 4]
+
+
+@pytest.mark.parametrize("source_ends", ["before", "after"])
+def test_a_submit_lasts_though_its_source_was_not_synced(daemon, held, faults, source_ends):
+    connection, gate = held
+    begin_recording(daemon)
+    source = arrays.submit(connection, "convolve", [1, 3], [1], durable=False, after=[gate])
+    if source_ends == "before":
+        daemon.call("resume", id=gate)
+        daemon.wait(source)
+    job = arrays.submit(connection, "convolve", f"@{source}", [2], priority=-1)
+    if source_ends == "after":
+        daemon.call("pause", id=job)
+        daemon.call("resume", id=gate)
+        daemon.wait(source)
+    cut_power(daemon)
+    daemon.start()
+    if source_ends == "after":
+        daemon.call("resume", id=job)
+    with daemon.connect() as connection:
+        assert arrays.fetch(connection, job).tolist() == [2, 6]
+
+
+def test_a_key_outlasts_the_prerequisites(daemon):
+    with daemon.connect() as connection:
+        first = arrays.submit(connection, "convolve", [1, 2], [1])
+        second = arrays.submit(connection, "convolve", f"@{first}", [3], key="k")
+        daemon.wait(second)
+        daemon.call("rm", id=first)
+        assert arrays.submit(connection, "convolve", f"@{first}", [3], key="k") == second
+        for inputs in ([f"@{first}", [4]], [f"@{second}", [3]]):
+            with pytest.raises(Refusal, match="differs"):
+                arrays.submit(connection, "convolve", *inputs, key="k")
 
 
 def test_refusals(daemon):

@@ -4,8 +4,10 @@
 #include "daemon/compute/arrays/exact.h"
 #include "daemon/compute/arrays/overlap_save.h"
 
-/* A filter's largest tap touches nearly every output, and is often far above the others. */
-static const struct outlier_rule signal_rule = {MAX_BANDS, 7}, filter_rule = {2, 12};
+/* By how many bits an outlier stands out. A filter's largest tap touches nearly every output, and
+ * is often far above the others. */
+#define SIGNAL_OUTLIER_BITS 7
+#define FILTER_OUTLIER_BITS 12
 
 struct task {
     struct engine *engine;
@@ -88,11 +90,10 @@ void convolve_floats(struct engine *engine, const struct geometry *geometry, enu
     bool directly = method == METHOD_AUTO
                         ? direct_cost(geometry, dtype) < overlap_save_cost(geometry, dtype)
                         : method == METHOD_DIRECT;
-    const struct outlier_rule none = {1};
-    struct survey signals =
-        survey_floats(engine, signal.input_slot, signal.input, directly ? none : signal_rule);
-    struct survey filters =
-        survey_floats(engine, filter.input_slot, filter.input, directly ? none : filter_rule);
+    struct survey signals = survey_floats(engine, signal.input_slot, signal.input,
+                                          directly ? NO_OUTLIERS : SIGNAL_OUTLIER_BITS);
+    struct survey filters = survey_floats(engine, filter.input_slot, filter.input,
+                                          directly ? NO_OUTLIERS : FILTER_OUTLIER_BITS);
 
     if (directly)
         convolve_floats_directly(engine, geometry, task.signal, task.filter, SLOT_OUTPUT);

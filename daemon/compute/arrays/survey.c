@@ -67,6 +67,8 @@ static int compare_keys(const void *a, const void *b)
 static uint32_t outlier_floor(struct surveyor *surveyor, int bits)
 {
     uint32_t *samples = surveyor->report.samples;
+    if (bits == NO_OUTLIERS)
+        return UINT32_MAX;
     for (size_t i = 0; i < SURVEY_SAMPLES; i++)
         if (samples[i] >= infinity_key(surveyor->engine))
             samples[i] = 0;
@@ -77,13 +79,13 @@ static uint32_t outlier_floor(struct surveyor *surveyor, int bits)
 
 /* Peels bands off the top. The last one takes all the outliers that are left. */
 static void find_bands(struct survey *survey, struct surveyor *surveyor, uint32_t largest,
-                       struct outlier_rule rule)
+                       int outlier_bits)
 {
     const struct engine *engine = surveyor->engine;
-    uint32_t floor = outlier_floor(surveyor, rule.bits), ceiling = infinity_key(engine);
+    uint32_t floor = outlier_floor(surveyor, outlier_bits), ceiling = infinity_key(engine);
     uint32_t width = BITS_IN_A_BAND << exponent_shift(engine);
-    while (largest >= floor && survey->band_count < rule.most_bands) {
-        bool is_last = survey->band_count + 1 == rule.most_bands || largest - floor < width;
+    while (largest >= floor && survey->band_count < MAX_BANDS) {
+        bool is_last = survey->band_count + 1 == MAX_BANDS || largest - floor < width;
         uint32_t low = is_last ? floor : largest - width;
         survey->bands[survey->band_count++] =
             (struct scaled_band){{low, ceiling}, exponent_of(engine, largest)};
@@ -94,13 +96,13 @@ static void find_bands(struct survey *survey, struct surveyor *surveyor, uint32_
 }
 
 struct survey survey_floats(struct engine *engine, enum slot slot, const struct array *array,
-                            struct outlier_rule rule)
+                            int outlier_bits)
 {
     struct surveyor surveyor = {engine, slot, array};
     struct survey survey = {.band_count = 1};
     uint32_t infinity = infinity_key(engine), largest = largest_below(&surveyor, UINT32_MAX);
     if (engine->rehearsing)
-        return (struct survey){true, true, rule.most_bands};
+        return (struct survey){true, true, outlier_bits == NO_OUTLIERS ? 1 : MAX_BANDS};
 
     survey.has_nan = largest > infinity;
     if (survey.has_nan)
@@ -108,7 +110,7 @@ struct survey survey_floats(struct engine *engine, enum slot slot, const struct 
     survey.has_infinity = largest == infinity;
     if (survey.has_infinity)
         largest = largest_below(&surveyor, infinity);
-    find_bands(&survey, &surveyor, largest, rule);
+    find_bands(&survey, &surveyor, largest, outlier_bits);
     return survey;
 }
 

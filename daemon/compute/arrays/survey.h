@@ -19,13 +19,11 @@ struct survey {
     struct scaled_band bands[MAX_BANDS];
 };
 
-struct outlier_rule {
-    int most_bands;
-    int bits; /* by which an outlier exceeds nine in ten of the numbers */
-};
+#define NO_OUTLIERS 0
 
+/* An outlier exceeds nine in ten of the numbers by a factor of 2^outlier_bits. */
 struct survey survey_floats(struct engine *engine, enum slot slot, const struct array *array,
-                            struct outlier_rule rule);
+                            int outlier_bits);
 
 /* No element's magnitude is above this. */
 double survey_integers(struct engine *engine, enum slot slot, const struct array *array);

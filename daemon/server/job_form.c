@@ -1,0 +1,96 @@
+#include "daemon/server/job_form.h"
+
+#include "common/clock.h"
+#include "daemon/base/params.h"
+#include "daemon/queue/prerequisites.h"
+#include "daemon/server/admission.h"
+
+static bool read_options(json_t *params, struct job_record *record, struct error *error)
+{
+    bool durable = true, has_limit = json_is_number(json_object_get(params, "time_limit")) ||
+                                     json_is_string(json_object_get(params, "time_limit"));
+    if (!require(params, "kind", error) || !take_text(params, "kind", &record->kind, error) ||
+        !take_text(params, "name", &record->name, error) ||
+        !take_text(params, "key", &record->key, error) ||
+        !take_text(params, "device", &record->wanted_device, error) ||
+        !take_integer(params, "priority", &record->priority, error) ||
+        !take_seconds(params, "time_limit", &record->time_limit, error) ||
+        !take_flag(params, "durable", &durable, error))
+        return false;
+    record->durable = durable;
+    return !has_limit || record->time_limit > 0 ||
+           FAIL(error, ERROR_PARAMS, "time_limit must be more than 0");
+}
+
+static void add_prerequisite(json_t *ids, int64_t id)
+{
+    for (size_t i = 0; i < json_array_size(ids); i++)
+        if (item_integer(ids, i) == id)
+            return;
+    json_array_append_new(ids, json_integer(id));
+}
+
+static bool read_prerequisites(struct job_form *form, json_t *params, struct error *error)
+{
+    int64_t after[MAX_PREREQUISITES];
+    size_t count = 0;
+    const json_t *list = json_object_get(params, "after");
+    if (json_is_array(list) && json_array_size(list) == 0)
+        json_object_del(params, "after");
+    if (!take_integers(params, "after", after, MAX_PREREQUISITES, &count, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        add_prerequisite(form->prerequisites, after[i]);
+    for (size_t i = 0; i < form->inputs.count; i++)
+        if (form->inputs.jobs[i])
+            add_prerequisite(form->prerequisites, form->inputs.jobs[i]);
+    if (json_array_size(form->prerequisites) > 0)
+        form->record.prerequisites = json_dumps(form->prerequisites, JSON_COMPACT);
+    return true;
+}
+
+/* The size comes first, so that the bytes are skipped whatever else is wrong. */
+bool form_read(struct job_form *form, struct request *request, struct error *error)
+{
+    json_t *params = request->params;
+    struct job_record *record = &form->record;
+    int64_t size = 0;
+    *form = (struct job_form){
+        {.uid = request->caller->uid, .state = JOB_QUEUED, .submitted_at = clock_date()},
+        .prerequisites = json_array(),
+    };
+    if (!take_integer(params, "size", &size, error))
+        return false;
+    if (size < 0)
+        return FAIL(error, ERROR_PARAMS, "size must be at least 0");
+    request_expect_bytes(request, (uint64_t)size);
+    if (!read_options(params, record, error))
+        return false;
+    form->kind = job_kind_named(record->kind);
+    if (!form->kind)
+        return FAIL(error, ERROR_PARAMS, "there is no kind of job '%s'", record->kind);
+    return take_inputs_of(form->kind, params, (uint64_t)size, &form->inputs, error) &&
+           read_prerequisites(form, params, error);
+}
+
+bool form_check(struct job_form *form, const struct request *request, struct error *error)
+{
+    const struct job_kind *kind = form->kind;
+    struct inputs *inputs = &form->inputs;
+    json_t *params = kind->check(kind, request->params, inputs->arrays, error);
+    if (params && inputs->count > 0)
+        json_object_set_new(params, "inputs", inputs_to_json(inputs));
+    bool accepted = params && nothing_left(request->params, error) &&
+                    check_fit(request->queue, kind, params, form->record.wanted_device, error);
+    if (accepted)
+        form->record.params = json_dumps(params, JSON_COMPACT);
+    json_decref(params);
+    return accepted;
+}
+
+void form_clear(struct job_form *form)
+{
+    job_record_clear(&form->record);
+    inputs_clear(&form->inputs);
+    json_decref(form->prerequisites);
+}
