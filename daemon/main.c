@@ -98,6 +98,8 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     setenv("UV_THREADPOOL_SIZE", "16", false); /* a few long syncs must not take every thread */
+    /* For the workers: on a CPU, faulting a job's buffers in by small pages takes half its time. */
+    setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", false);
     struct options options = options_parse(argc, argv);
     int status = daemon_main(&options);
     options_clear(&options);

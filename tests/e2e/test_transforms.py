@@ -8,6 +8,7 @@ from arrays import FLOATS, INTEGERS, finer, in_any_order, is_single, noise, rela
 from harness import Refusal, cache_folder
 
 KINDS = ["fft", "ifft", "rfft", "irfft"]
+POWERS = [2**bits for bits in range(12, 27)]
 PRIMES = [2111, 4099, 10007, 65537, 100003, 1000003, 16777213, 67108859]
 SMOOTH = [3**9, 5**7, 7**6, 11**5, 13**5, 44100, 720720, 10**6, 3**15, 10**7, 2**5 * 3**13]
 
@@ -52,18 +53,17 @@ def test_every_length_to_2100_and_none_compiles(compute, random, precision):
     assert set(cache_folder().glob("gpud/*")) == programs
 
 
+def pytest_generate_tests(metafunc):
+    if "long_length" in metafunc.fixturenames:
+        longest = 2**metafunc.config.option.longest
+        metafunc.parametrize("long_length", [n for n in POWERS + SMOOTH + PRIMES if n <= longest])
+
+
 @pytest.mark.parametrize("precision", [32, 64])
-def test_long_transforms(compute, random, request, precision):
-    longest = 2**request.config.option.longest
-    powers = [2**bits for bits in range(12, 27)]
-    for name, lengths in {"powers of 2": powers, "smooth": SMOOTH, "primes": PRIMES}.items():
-        shares = [
-            check_length(compute, random, kind, length, precision)
-            for length in lengths
-            if length <= longest
-            for kind in (KINDS if length < longest / 16 else ["fft", random.choice(KINDS[1:])])
-        ]
-        report(f"{name} up to {longest:,} points in {precision} bits", precision, shares)
+def test_long_transforms(compute, random, long_length, precision):
+    kinds = KINDS if long_length < 2**16 else ["fft", random.choice(KINDS[1:])]
+    shares = [check_length(compute, random, kind, long_length, precision) for kind in kinds]
+    report(f"{long_length:,} points in {precision} bits", precision, shares)
 
 
 @pytest.mark.parametrize("kind", KINDS)
