@@ -59,7 +59,7 @@ static char *file_in(const char *word)
     char *path = text_copy(word);
     for (char *colon; !exists(path) && (colon = strrchr(path, ':'));)
         *colon = '\0';
-    return exists(path) ? path : memcpy(path, word, strlen(word));
+    return exists(path) ? path : memcpy(path, word, strlen(word) + 1);
 }
 
 /* A column's name may hold a colon too, but will hardly start with a dtype. */

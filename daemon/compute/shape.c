@@ -24,6 +24,7 @@ const struct shape shape_cpu = {
     .fft_tile_bytes = 128 << 10,
     .direct_items = 1,
     .launches_in_step = 2,
+    .launch_bits = 31,
 };
 
 const struct shape shape_gpu = {
@@ -45,6 +46,7 @@ const struct shape shape_gpu = {
     .fft_tile_bytes = 32 << 10,
     .direct_items = 128,
     .launches_in_step = 16,
+    .launch_bits = 34,
 };
 
 /* Within the 32 KiB of local memory that every OpenCL 1.2 device has. */
@@ -67,6 +69,7 @@ const struct shape shape_compact = {
     .fft_tile_bytes = 16 << 10,
     .direct_items = 32,
     .launches_in_step = 4,
+    .launch_bits = 30,
 };
 
 struct shape shape_for(const struct device_info *device)

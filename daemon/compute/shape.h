@@ -17,6 +17,7 @@ struct shape {
     unsigned fft_lanes, fft_items, fft_tile_bytes;
     unsigned direct_items;
     unsigned launches_in_step;
+    unsigned launch_bits; /* a launch of a direct convolution has 2 to this many products */
 };
 
 extern const struct shape shape_cpu, shape_gpu, shape_compact;

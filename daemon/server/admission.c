@@ -14,7 +14,7 @@ static void explain_misfit(struct room need, const struct room *devices, size_t 
     if (need.memory == UINT64_MAX)
         error_set(error, ERROR_REFUSED,
                   "the job is too large: padded, an array may hold %s elements, and a direct "
-                  "convolution may take 2^53 products",
+                  "convolution may take about 2^48 products",
                   format_count(MAX_ELEMENTS).text);
     else if (need.doubles && !best.doubles)
         error_set(error, ERROR_REFUSED,

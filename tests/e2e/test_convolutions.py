@@ -140,6 +140,13 @@ def test_the_direct_bound_holds_at_each_output(compute, random, dtype):
     assert np.all(errors <= (terms + 2) * unit * np.convolve(np.abs(a), np.abs(b)))
 
 
+@pytest.mark.parametrize(("dtype", "taps"), [("float32", 100_000), ("int8", 5000)])
+def test_a_direct_convolution_of_many_launches(compute, random, dtype, taps):
+    a, b = (noise(random, n, "int8", 3).astype(dtype) for n in (200_000, taps))
+    expected = np.rint(scipy.signal.fftconvolve(a.astype(float), b.astype(float)))
+    np.testing.assert_array_equal(compute("convolve", a, b, method="direct"), expected)
+
+
 @pytest.mark.parametrize("dtype", ["complex64", "int8"])
 def test_more_blocks_than_are_transformed_at_a_time(compute, random, dtype):
     a, b = noise(random, (2, 9_000_000), dtype), np.zeros((1, 700), dtype)

@@ -82,7 +82,7 @@ bool engine_can_index(struct engine *engine, uint64_t count);
 /* A rehearsal goes through a loop once, so its first turn must be its largest. */
 static inline uint64_t engine_turns(const struct engine *engine, uint64_t turns)
 {
-    return engine->rehearsing ? 1 : turns;
+    return engine->rehearsing ? turns > 0 : turns;
 }
 
 static inline size_t engine_real_size(const struct engine *engine)

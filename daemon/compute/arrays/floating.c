@@ -99,7 +99,8 @@ void convolve_floats(struct engine *engine, const struct geometry *geometry, enu
         convolve_floats_directly(engine, geometry, task.signal, task.filter, SLOT_OUTPUT);
     else
         convolve_bands(&task, signals.bands[0], filters.bands[0], SLOT_OUTPUT);
-    for (int pair = 1; pair < signals.band_count * filters.band_count; pair++)
+    int pairs = signals.band_count * filters.band_count;
+    for (int pair = 1; pair <= (int)engine_turns(engine, (uint64_t)pairs - 1); pair++)
         add_outliers(&task, signals.bands[pair % signals.band_count],
                      filters.bands[pair / signals.band_count]);
     add_non_finite(&task, &signals, non_finite_band(engine), EVERY_NUMBER);

@@ -3,8 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-#define COST_IN_LAUNCH 0x1p35
-#define MOST_LAUNCHES 0x1p18
+#define MOST_COST 0x1p49 /* hours on a CPU, and a script of some hundred thousand launches */
 
 uint64_t filter_count(const struct geometry *geometry)
 {
@@ -41,7 +40,7 @@ uint64_t most_terms(const struct geometry *geometry)
 
 uint64_t units_in_launch(struct engine *engine, uint64_t units, double cost)
 {
-    engine->too_large |= (double)units * cost > MOST_LAUNCHES * COST_IN_LAUNCH;
+    engine->too_large |= (double)units * cost > MOST_COST;
     uint64_t fewest = engine->rehearsing ? 1 : engine->device->info.compute_units;
-    return MAX(fewest, (uint64_t)ceil(COST_IN_LAUNCH / cost));
+    return MAX(fewest, (uint64_t)ceil(ldexp(1, (int)engine->shape.launch_bits) / cost));
 }
