@@ -238,7 +238,7 @@ def test_a_long_upload_shows_progress_and_can_be_interrupted(daemon, folder):
         shown = b""
         while b"of 15.3 MiB" not in shown:
             shown += os.read(ours, 1000)
-        run.send_signal(signal.SIGINT)
+        run.send_signal(signal.SIGTERM)
     daemon.process.send_signal(signal.SIGCONT)
     assert b"sending [" in shown and b"interrupted before the job was queued" in os.read(ours, 9999)
     os.close(ours)
