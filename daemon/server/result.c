@@ -1,9 +1,8 @@
 /* result: answers with the size, and then sends that many bytes.
  *
  * The bytes are checksummed ahead of those being sent, which also brings them into the page cache.
- * If they prove damaged the last chunk is never sent,
- * so no client can take them for whole, and the job becomes a failed one that `retry` computes
- * again. */
+ * If they prove damaged the last chunk is never sent, so no client can take them for whole, and the
+ * job becomes a failed one that `retry` computes again. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -28,7 +27,6 @@ struct transfer {
     char *path;
     uint64_t size, checksum;
     bool announced, reading;
-
     uint64_t checked_bytes, sent_bytes;
 
     /* While a chunk is read, these are the other thread's. */

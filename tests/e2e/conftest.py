@@ -10,12 +10,16 @@ import pytest
 import arrays
 from harness import Daemon, eventually, processes_naming
 
+PUBLIC_DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+
 
 def pytest_addoption(parser):
     parser.addoption("--kills", type=int, default=30, help="how many kill -9s to send")
     parser.addoption("--power-cuts", type=int, default=10, help="how many power cuts to make")
     parser.addoption("--longest", type=int, default=20, help="FFTs of up to 2 to this power")
-    parser.addoption("--data", type=Path, help="a folder of public npy/ and wav/ files")
+    parser.addoption(
+        "--data", type=Path, default=PUBLIC_DATA, help="a folder of public npy/ and wav/ files"
+    )
     parser.addoption("--seed", type=int, default=1, help="for those, and for random arrays")
 
 

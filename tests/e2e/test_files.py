@@ -111,7 +111,7 @@ def test_raw_data(ctl, read, random):
 
 
 def test_public_files_read_as_their_libraries_read_them(ctl, read, request):
-    if not request.config.option.data:
+    if not request.config.option.data.is_dir():
         pytest.skip("--data does not name a folder of public files")
     soundfile = pytest.importorskip("soundfile")
     for path in request.config.option.data.glob("wav/*"):
