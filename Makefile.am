@@ -1,5 +1,6 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 \
-    $(JANSSON_CFLAGS) $(SYSTEM_CFLAGS) $(COMPUTE_CFLAGS) $(FORMAT_CFLAGS) $(TEST_CFLAGS)
+    $(JANSSON_CFLAGS) $(SYSTEM_CFLAGS) $(SYSTEMD_CFLAGS) $(COMPUTE_CFLAGS) $(FORMAT_CFLAGS) \
+    $(TEST_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread $(SANITIZERS) $(WERROR) -Wall -Wextra -Wconversion -Wshadow \
     -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wvla -Wundef \
     -Wno-missing-field-initializers
@@ -7,11 +8,11 @@ ARFLAGS = cr
 
 bin_PROGRAMS = daemon/gpud client/gpuctl
 noinst_PROGRAMS = bench/kernel_times
-noinst_LIBRARIES = libcommon.a libcompute.a libdaemon.a
-dist_man_MANS = man/gpuctl.1 man/gpud.8
+noinst_LIBRARIES = libcommon.a libcompute.a libdaemon.a libclient.a
+dist_man_MANS = man/gpuctl.1 man/gpud.conf.5 man/gpud.8
 dist_doc_DATA = README.md CHANGELOG.md \
-    docs/architecture.md docs/arrays.md docs/benchmarks.md docs/files.md docs/pi.md \
-    docs/protocol.md docs/recovery.md docs/testing.md
+    docs/administration.md docs/architecture.md docs/arrays.md docs/benchmarks.md docs/files.md \
+    docs/pi.md docs/protocol.md docs/recovery.md docs/sharing.md docs/testing.md
 
 libcommon_a_SOURCES = \
     common/array.c common/array.h common/clock.c common/clock.h common/embedded.h common/error.c \
@@ -48,55 +49,67 @@ nodist_libcompute_a_SOURCES = embedded.c
 COMPUTE = libcompute.a libcommon.a $(COMPUTE_LIBS) $(JANSSON_LIBS) -lm
 
 libdaemon_a_SOURCES = \
-    daemon/base/channel.c daemon/base/channel.h daemon/base/log.c daemon/base/log.h \
-    daemon/base/params.c daemon/base/params.h daemon/jobs/array_job.c daemon/jobs/array_job.h \
-    daemon/jobs/convolution.c daemon/jobs/kind.c daemon/jobs/kind.h daemon/jobs/pi.c \
-    daemon/jobs/transform.c daemon/queue/device_flags.c daemon/queue/device_flags.h \
-    daemon/queue/job.c daemon/queue/job.h daemon/queue/outcome.c daemon/queue/outcome.h \
+    daemon/base/blob.c daemon/base/blob.h daemon/base/channel.c daemon/base/channel.h \
+    daemon/base/log.c daemon/base/log.h daemon/base/params.c daemon/base/params.h \
+    daemon/base/systemd.c daemon/base/systemd.h daemon/configuration.c daemon/configuration.h \
+    daemon/jobs/array_job.c daemon/jobs/array_job.h daemon/jobs/convolution.c daemon/jobs/kind.c \
+    daemon/jobs/kind.h daemon/jobs/pi.c daemon/jobs/transform.c daemon/options.c daemon/options.h \
+    daemon/queue/account.c daemon/queue/account.h daemon/queue/briefing.c daemon/queue/briefing.h \
+    daemon/queue/device_flags.c daemon/queue/device_flags.h daemon/queue/job.c daemon/queue/job.h \
+    daemon/queue/line.c daemon/queue/line.h daemon/queue/outcome.c daemon/queue/outcome.h \
     daemon/queue/policy.c daemon/queue/policy.h daemon/queue/prerequisites.c \
     daemon/queue/prerequisites.h daemon/queue/queue.c daemon/queue/queue.h daemon/queue/roster.c \
-    daemon/queue/roster.h daemon/queue/supervisor.c daemon/queue/supervisor.h \
+    daemon/queue/roster.h daemon/queue/scheduler.c daemon/queue/scheduler.h daemon/queue/station.c \
+    daemon/queue/station.h daemon/queue/supervisor.c daemon/queue/supervisor.h \
     daemon/server/administer.c daemon/server/admission.c daemon/server/admission.h \
     daemon/server/connection.c daemon/server/connection.h daemon/server/control.c \
     daemon/server/inputs.c daemon/server/inputs.h daemon/server/inspect.c daemon/server/job_form.c \
     daemon/server/job_form.h daemon/server/job_object.c daemon/server/job_object.h \
-    daemon/server/methods.h daemon/server/remove.c daemon/server/request.c daemon/server/request.h \
-    daemon/server/result.c daemon/server/rpc.c daemon/server/rpc.h daemon/server/server.c \
+    daemon/server/limits.c daemon/server/limits.h daemon/server/list.c daemon/server/methods.h \
+    daemon/server/metrics.c daemon/server/page.c daemon/server/page.h daemon/server/removal.c \
+    daemon/server/removal.h daemon/server/request.c daemon/server/request.h daemon/server/result.c \
+    daemon/server/rm.c daemon/server/rpc.c daemon/server/rpc.h daemon/server/server.c \
     daemon/server/server.h daemon/server/submit.c daemon/server/upload.c daemon/server/upload.h \
     daemon/store/checkpoint.c daemon/store/checkpoint.h daemon/store/database.c \
     daemon/store/database.h daemon/store/records.c daemon/store/records.h daemon/store/spool.c \
     daemon/store/spool.h daemon/store/state_folder.c daemon/store/state_folder.h \
     daemon/store/store.c daemon/store/store.h daemon/worker/attempt.c daemon/worker/attempt.h \
     daemon/worker/delivery.c daemon/worker/delivery.h daemon/worker/intake.c \
-    daemon/worker/intake.h daemon/worker/messages.h daemon/worker/snapshot.c \
-    daemon/worker/snapshot.h daemon/worker/worker.c daemon/worker/worker.h \
-    daemon/worker/workshop.h
-DAEMON = libdaemon.a $(COMPUTE) $(SYSTEM_LIBS)
+    daemon/worker/intake.h daemon/worker/mailbox.c daemon/worker/mailbox.h \
+    daemon/worker/messages.h daemon/worker/snapshot.c daemon/worker/snapshot.h \
+    daemon/worker/worker.c daemon/worker/worker.h daemon/worker/workshop.h
+DAEMON = libdaemon.a $(COMPUTE) $(SYSTEM_LIBS) $(SYSTEMD_LIBS)
 
-daemon_gpud_SOURCES = daemon/main.c daemon/options.c daemon/options.h
+daemon_gpud_SOURCES = daemon/main.c
 daemon_gpud_LDADD = $(DAEMON)
 
-client_gpuctl_SOURCES = \
-    client/commands/change.c client/commands/commands.c client/commands/commands.h \
-    client/commands/devices.c client/commands/list.c client/commands/log.c \
-    client/commands/result.c client/commands/run.c client/commands/shutdown.c \
-    client/commands/status.c client/commands/submit.c client/commands/wait.c client/console.c \
-    client/console.h client/download.c client/download.h client/fetch.c client/fetch.h \
-    client/follow.c client/follow.h client/formats/audio.c client/formats/formats.c \
-    client/formats/formats.h client/formats/gnuplot.c client/formats/gnuplot.h \
-    client/formats/input.c client/formats/input.h client/formats/npy.c client/formats/picture.c \
-    client/formats/plot.c client/formats/plot.h client/formats/png_reader.c client/formats/raw.c \
-    client/formats/result.c client/formats/result.h client/formats/shade.c client/formats/shade.h \
+libclient_a_SOURCES = \
+    client/commands/bench.c client/commands/change.c client/commands/commands.c \
+    client/commands/commands.h client/commands/devices.c client/commands/list.c \
+    client/commands/log.c client/commands/metrics.c client/commands/result.c client/commands/rm.c \
+    client/commands/run.c client/commands/shutdown.c client/commands/stats.c \
+    client/commands/status.c client/commands/submit.c client/commands/submit_from.c \
+    client/commands/wait.c client/console.c client/console.h client/download.c client/download.h \
+    client/fetch.c client/fetch.h client/follow.c client/follow.h client/formats/audio.c \
+    client/formats/formats.c client/formats/formats.h client/formats/gnuplot.c \
+    client/formats/gnuplot.h client/formats/input.c client/formats/input.h client/formats/npy.c \
+    client/formats/picture.c client/formats/plot.c client/formats/plot.h \
+    client/formats/png_reader.c client/formats/raw.c client/formats/result.c \
+    client/formats/result.h client/formats/shade.c client/formats/shade.h \
     client/formats/table/cell.c client/formats/table/cell.h client/formats/table/columns.c \
     client/formats/table/columns.h client/formats/table/layout.c client/formats/table/layout.h \
     client/formats/table/part.c client/formats/table/part.h client/formats/table/preamble.c \
     client/formats/table/preamble.h client/formats/table/reader.c client/formats/table/rows.c \
     client/formats/table/rows.h client/formats/table/sample.c client/formats/table/sample.h \
     client/formats/table/writer.c client/interrupt.c client/interrupt.h client/invocation.c \
-    client/invocation.h client/job_order.c client/job_order.h client/job_text.c client/job_text.h \
-    client/link.c client/link.h client/main.c client/output.c client/output.h client/payload.c \
-    client/payload.h client/private_daemon.c client/private_daemon.h
-client_gpuctl_LDADD = libcommon.a $(JANSSON_LIBS) $(FORMAT_LIBS) -lm
+    client/invocation.h client/job_file.c client/job_file.h client/job_order.c client/job_order.h \
+    client/job_text.c client/job_text.h client/link.c client/link.h client/output.c \
+    client/output.h client/payload.c client/payload.h client/private_daemon.c \
+    client/private_daemon.h client/times.c client/times.h
+CLIENT = libclient.a libcommon.a $(JANSSON_LIBS) $(FORMAT_LIBS) -lm
+
+client_gpuctl_SOURCES = client/main.c
+client_gpuctl_LDADD = $(CLIENT)
 
 bench_kernel_times_LDADD = $(DAEMON)
 bench_kernel_times_LDFLAGS = \
@@ -110,7 +123,7 @@ KERNELS = \
     kernels/join.cl kernels/lanes.cl kernels/limbs.cl kernels/overlap.cl kernels/reach.cl \
     kernels/residues.cl kernels/rows.cl kernels/split.cl kernels/survey.cl kernels/text.cl \
     kernels/tiling.cl kernels/total.cl
-QUEUE_SCHEMA = sql/queue/0001_jobs.sql sql/queue/0002_arrays.sql
+QUEUE_SCHEMA = sql/queue/0001_jobs.sql sql/queue/0002_arrays.sql sql/queue/0003_users.sql
 CHECKPOINT_SCHEMA = sql/checkpoint/0001_chunks.sql
 
 embedded.c: scripts/embed $(KERNELS) $(QUEUE_SCHEMA) $(CHECKPOINT_SCHEMA) Makefile
@@ -118,17 +131,44 @@ embedded.c: scripts/embed $(KERNELS) $(QUEUE_SCHEMA) $(CHECKPOINT_SCHEMA) Makefi
 	    scripts/embed embedded_queue_schema $(QUEUE_SCHEMA) && \
 	    scripts/embed embedded_checkpoint_schema $(CHECKPOINT_SCHEMA)) >$@.part && mv $@.part $@
 
+completiondir = $(datadir)/bash-completion/completions
 userunitdir = $(prefix)/lib/systemd/user
+unitdir = $(prefix)/lib/systemd/system
+sysusersdir = $(prefix)/lib/sysusers.d
+tmpfilesdir = $(prefix)/lib/tmpfiles.d
+
 userunit_DATA = systemd/user/gpud.service
+if HAVE_LIBSYSTEMD
+unit_DATA = systemd/gpud.service systemd/gpud.socket
+sysusers_DATA = systemd/sysusers/gpud.conf
+endif
+if WITH_RUN_FOLDER
+tmpfiles_DATA = systemd/tmpfiles/gpud.conf
+endif
 
-systemd/user/gpud.service: systemd/user/gpud.service.in Makefile
-	$(AM_V_GEN)$(MKDIR_P) systemd/user && \
-	    sed 's|@bindir[@]|$(bindir)|' $(srcdir)/systemd/user/gpud.service.in >$@
+UNITS = systemd/gpud.service systemd/user/gpud.service
+$(UNITS): $(UNITS:=.in) Makefile
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	    sed 's|@bindir[@]|$(bindir)|; s|@sysconfdir[@]|$(sysconfdir)|' $(srcdir)/$@.in >$@
 
-CLEANFILES = embedded.c $(userunit_DATA)
-EXTRA_DIST = $(KERNELS) $(QUEUE_SCHEMA) $(CHECKPOINT_SCHEMA) systemd/user/gpud.service.in \
-    scripts/embed scripts/install-packages scripts/lint scripts/setup scripts/start scripts/test \
-    bench/array_files.py bench/array_kernels.py bench/pi.py bench/recovery.py bench/rig.py \
-    .clang-format .clang-tidy pyproject.toml
+# An administrator's own configuration is neither replaced nor removed.
+CONFIGURATION = $(DESTDIR)$(sysconfdir)/gpud.conf
+install-data-local:
+	$(MKDIR_P) "$(DESTDIR)$(sysconfdir)" "$(DESTDIR)$(completiondir)"
+	test -e "$(CONFIGURATION)" || $(INSTALL_DATA) $(srcdir)/systemd/gpud.conf "$(CONFIGURATION)"
+	$(INSTALL_DATA) $(srcdir)/client/completion.bash "$(DESTDIR)$(completiondir)/gpuctl"
+
+uninstall-local:
+	! cmp -s $(srcdir)/systemd/gpud.conf "$(CONFIGURATION)" || rm "$(CONFIGURATION)"
+	rm -f "$(DESTDIR)$(completiondir)/gpuctl"
+
+CLEANFILES = embedded.c $(UNITS)
+EXTRA_DIST = $(KERNELS) $(QUEUE_SCHEMA) $(CHECKPOINT_SCHEMA) $(UNITS:=.in) systemd/gpud.conf \
+    systemd/gpud.socket systemd/sysusers/gpud.conf systemd/tmpfiles/gpud.conf \
+    client/completion.bash debian/changelog debian/control debian/copyright debian/postrm \
+    debian/rules debian/source/format scripts/embed scripts/fuzz scripts/install-packages \
+    scripts/lint scripts/package scripts/setup scripts/start scripts/test bench/array_files.py \
+    bench/array_kernels.py bench/pi.py bench/queue_rates.py bench/recovery.py bench/rig.py \
+    bench/sharing.py .clang-format .clang-tidy pyproject.toml
 
 include tests/tests.am

@@ -1,4 +1,4 @@
-AC_INIT([gpud], [0.2.0])
+AC_INIT([gpud], [0.3.0])
 AC_CONFIG_SRCDIR([daemon/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Werror])
@@ -9,13 +9,24 @@ AM_PROG_AR
 AC_PROG_RANLIB
 
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
-PKG_CHECK_MODULES([SYSTEM], [libuv >= 1.40 sqlite3 >= 3.37 libxxhash >= 0.8])
+PKG_CHECK_MODULES([SYSTEM], [libuv >= 1.40 sqlite3 >= 3.37 libxxhash >= 0.8 inih])
 PKG_CHECK_MODULES([COMPUTE], [OpenCL gmp libxxhash >= 0.8])
 PKG_CHECK_MODULES([FORMAT], [sndfile libpng >= 1.6])
 AC_CHECK_LIB([csv], [csv_parse], [FORMAT_LIBS="$FORMAT_LIBS -lcsv"],
     [AC_MSG_ERROR([libcsv is missing])])
 PKG_CHECK_MODULES([TEST], [cmocka mpfr], [],
     [AC_MSG_WARN([make check needs cmocka and MPFR])])
+
+AC_ARG_WITH([libsystemd],
+    [AS_HELP_STRING([--without-libsystemd], [do without socket activation and the system units])])
+AS_IF([test "$with_libsystemd" != no],
+    [PKG_CHECK_MODULES([SYSTEMD], [libsystemd], [AC_DEFINE([HAVE_LIBSYSTEMD])],
+        [AS_IF([test "$with_libsystemd" = yes], [AC_MSG_ERROR([libsystemd is missing])])])])
+AM_CONDITIONAL([HAVE_LIBSYSTEMD], [test -n "$SYSTEMD_LIBS"])
+
+AC_ARG_ENABLE([tmpfiles], [AS_HELP_STRING([--enable-tmpfiles],
+    [have /run/gpud made at each boot, which turns gpuctl away from private daemons])])
+AM_CONDITIONAL([WITH_RUN_FOLDER], [test "$enable_tmpfiles" = yes])
 
 AC_ARG_VAR([PYTHON], [a Python that has pytest, for make check])
 AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin:$PATH])

@@ -1,30 +1,73 @@
 """What the benchmarks share: a daemon of their own, from PATH, and a table of right answers."""
 
+import contextlib
 import hashlib
 import json
 import os
 import socket
 import subprocess
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 
-class Daemon:
+class Connection:
+    def __init__(self, path: Path, uid: int | None = None) -> None:
+        """Only root may give a uid, which is then the user of its requests."""
+        own = os.geteuid()
+        self.socket = socket.socket(socket.AF_UNIX)
+        self.stream = self.socket.makefile("rb")
+        os.seteuid(own if uid is None else uid)
+        try:
+            self.socket.connect(str(path))
+        finally:
+            os.seteuid(own)
+
+    def call(self, method: str, payload: bytes | memoryview = b"", **params: object) -> Any:
+        self.socket.sendall(request_line(method, params))
+        self.socket.sendall(payload)
+        return result_in(self.stream.readline())
+
+    def call_many(self, method: str, each_params: list[dict[str, object]]) -> list[Any]:
+        """Pipelined. The results are in the order of their arrival."""
+        lines = b"".join(request_line(method, params) for params in each_params)
+        sender = threading.Thread(target=self.socket.sendall, args=[lines])
+        sender.start()
+        replies = [self.stream.readline() for _ in each_params]
+        sender.join()
+        return [result_in(reply) for reply in replies]
+
+
+def request_line(method: str, params: dict[str, object]) -> bytes:
+    request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+    return json.dumps(request).encode() + b"\n"
+
+
+def result_in(line: bytes) -> Any:
+    reply = json.loads(line)
+    if "error" in reply:
+        raise SystemExit(reply["error"]["message"])
+    return reply["result"]
+
+
+class Daemon(Connection):
     def __init__(self, folder: Path, *options: str) -> None:
         self.path = folder / "socket"
         command = ["gpud", "--state-dir", str(folder / "state"), "--socket", str(self.path)]
         with (folder / "log").open("ab") as log:
             self.process = subprocess.Popen([*command, *options], stderr=log)
-        self.socket = socket.socket(socket.AF_UNIX)
-        while self.socket.connect_ex(str(self.path)) != 0:
+        while True:
+            with contextlib.suppress(OSError):
+                super().__init__(self.path)
+                break
             if self.process.poll() is not None:
                 raise SystemExit((folder / "log").read_text())
             time.sleep(0.01)
-        self.stream = self.socket.makefile("rb")
         while (device := self.call("devices")[0])["health"] == "starting":
             time.sleep(0.05)
+        self.device_id: str = device["id"]
         self.device_name: str = device["name"]
 
     def __enter__(self) -> "Daemon":
@@ -35,15 +78,6 @@ class Daemon:
         self.socket.close()
         self.process.terminate()
         self.process.wait()
-
-    def call(self, method: str, payload: bytes | memoryview = b"", **params: object) -> Any:
-        request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-        self.socket.sendall(json.dumps(request).encode() + b"\n")
-        self.socket.sendall(payload)
-        reply = json.loads(self.stream.readline())
-        if "error" in reply:
-            raise SystemExit(reply["error"]["message"])
-        return reply["result"]
 
     def submit(self, digits: int) -> int:
         return int(self.call("submit", kind="pi", digits=digits)["id"])

@@ -23,7 +23,7 @@ static const struct {
     [OPTION_HELP] = {"help", NULL, "explain a command"},
     [OPTION_VERSION] = {"version", NULL, "print the version"},
     [OPTION_JSON] = {"json", NULL, "print JSON"},
-    [OPTION_ALL] = {"all", NULL, "include the jobs that have ended"},
+    [OPTION_ALL] = {"all", NULL, "every job that has ended"},
     [OPTION_OUTPUT] = {"output", "FILE", "(or -o) write to FILE; {id} and {name} are filled in"},
     [OPTION_RATE] = {"rate", "HZ", "the sample rate, for a WAV or the axis of a plot"},
     [OPTION_TIMEOUT] = {"timeout", "TIME", "give up after TIME, with status 4"},
@@ -33,6 +33,14 @@ static const struct {
     [OPTION_TIME_LIMIT] = {"time-limit", "TIME", "fail after running this long: 90s, 10m, 2h, 1d"},
     [OPTION_AFTER] = {"after", "ID,...", "start once these jobs are done"},
     [OPTION_KEY] = {"key", "TEXT", "submitting the same key again gives the same job"},
+    [OPTION_FROM] = {"from", "FILE", "queue the jobs in FILE, a JSON object on each line"},
+    [OPTION_DONE] = {"done", NULL, "the jobs that are done"},
+    [OPTION_FAILED] = {"failed", NULL, "those that failed"},
+    [OPTION_CANCELLED] = {"cancelled", NULL, "those that were cancelled"},
+    [OPTION_OLDER_THAN] = {"older-than", "TIME", "only those that ended this long ago: 12h, 30d"},
+    [OPTION_USER] = {"user", "NAME", "that user's jobs"},
+    [OPTION_DEVICES] = {"devices", "LIST", "ids with commas between, or all (the default)"},
+    [OPTION_RUNS] = {"runs", "N", "how often to run each job (3)"},
     [OPTION_HEX] = {"hex", NULL, "pi: hexadecimal digits"},
     [OPTION_AXES] = {"axes", "A,...", "the axes, from 0 (transforms: the last; convolutions: all)"},
     [OPTION_N] = {"n", "N,...", "transforms: cut or pad each axis to this length"},
@@ -101,11 +109,11 @@ void invocation_clear(struct invocation *invocation)
     free(invocation->ids);
 }
 
-bool invocation_allow(const struct invocation *invocation, const char *taker, unsigned options,
+bool invocation_allow(const struct invocation *invocation, const char *taker, option_set options,
                       struct error *error)
 {
     for (int i = 0; i < OPTIONS; i++)
-        if (invocation->options[i] && !(options & 1U << i))
+        if (invocation->options[i] && !(options >> i & 1))
             return FAIL(error, ERROR_PARAMS, "%s does not take --%s", taker, known[i].name);
     return true;
 }
@@ -119,10 +127,10 @@ bool invocation_read_ids(struct invocation *invocation, struct error *error)
     return true;
 }
 
-void print_options(unsigned options)
+void print_options(option_set options)
 {
     for (int i = 0; i < OPTIONS; i++) {
-        if (!(options & 1U << i))
+        if (!(options >> i & 1))
             continue;
         int width = printf("  --%s %s", known[i].name, known[i].value ? known[i].value : "");
         printf("%*s%s\n", 22 - width, "", known[i].help);

@@ -23,6 +23,14 @@ enum option_name {
     OPTION_TIME_LIMIT,
     OPTION_AFTER,
     OPTION_KEY,
+    OPTION_FROM,
+    OPTION_DONE,
+    OPTION_FAILED,
+    OPTION_CANCELLED,
+    OPTION_OLDER_THAN,
+    OPTION_USER,
+    OPTION_DEVICES,
+    OPTION_RUNS,
     OPTION_HEX,
     OPTION_AXES,
     OPTION_N,
@@ -34,9 +42,13 @@ enum option_name {
     OPTIONS,
 };
 
-#define WITH(name) (1U << OPTION_##name)
+typedef uint64_t option_set;
+
+#define WITH(name) ((option_set)1 << OPTION_##name)
 #define COMMON_OPTIONS (WITH(SOCKET) | WITH(PRIVATE) | WITH(HELP) | WITH(VERSION))
 #define OUTPUT_OPTIONS (WITH(OUTPUT) | WITH(RATE))
+#define FILTER_OPTIONS                                                                             \
+    (WITH(ALL) | WITH(DONE) | WITH(FAILED) | WITH(CANCELLED) | WITH(OLDER_THAN) | WITH(USER))
 #define ARRAY_OPTIONS (WITH(AXES) | WITH(DECIMAL))
 #define TRANSFORM_OPTIONS (WITH(N) | WITH(NORM) | WITH(SHIFT))
 #define CONVOLUTION_OPTIONS (WITH(MODE) | WITH(METHOD))
@@ -57,11 +69,11 @@ bool invocation_parse(struct invocation *invocation, int argc, char **argv, stru
 void invocation_clear(struct invocation *invocation);
 
 /* `taker` names the command or the job in the error. */
-bool invocation_allow(const struct invocation *invocation, const char *taker, unsigned options,
+bool invocation_allow(const struct invocation *invocation, const char *taker, option_set options,
                       struct error *error);
 bool invocation_read_ids(struct invocation *invocation, struct error *error);
 
 /* Prints a line of help for each of the options. */
-void print_options(unsigned options);
+void print_options(option_set options);
 
 #endif

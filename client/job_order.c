@@ -11,7 +11,7 @@
 static const struct kind {
     const char *name, *operands, *help;
     size_t inputs;
-    unsigned options;
+    option_set options;
 } kinds[] = {
     {"pi", "DIGITS", "pi to DIGITS places, truncated: 1000, 270M, 2.7e8, 1G", 0, WITH(HEX)},
     {"fft", "IN", "the Fourier transform, as in scipy.fft", 1, TRANSFORM_OPTIONS},
@@ -54,8 +54,9 @@ static bool add_list(json_t *params, const char *key, const char *text, struct e
     return is_added;
 }
 
-static bool add_options(json_t *params, const char *const options[OPTIONS], struct error *error)
+bool add_job_options(json_t *params, const struct invocation *invocation, struct error *error)
 {
+    const char *const *options = invocation->options;
     int64_t priority = 0;
     double limit = 0;
     if ((options[OPTION_PRIORITY] &&
@@ -76,6 +77,7 @@ static bool add_options(json_t *params, const char *const options[OPTIONS], stru
            add_text(params, "norm", options[OPTION_NORM], error) &&
            add_text(params, "mode", options[OPTION_MODE], error) &&
            add_text(params, "method", options[OPTION_METHOD], error) &&
+           add_text(params, "decimal", options[OPTION_DECIMAL], error) &&
            add_list(params, "after", options[OPTION_AFTER], error) &&
            add_list(params, "axes", options[OPTION_AXES], error) &&
            add_list(params, "n", options[OPTION_N], error);
@@ -100,23 +102,29 @@ bool order_from_words(struct job_order *order, const struct invocation *invocati
                     invocation->words[0], invocation->command);
     order->params = json_pack("{ss}", "kind", kind->name);
     order->gives_array = kind->inputs > 0;
-    unsigned options = kind->options | (order->gives_array ? ARRAY_OPTIONS : 0) | ~KIND_OPTIONS;
+    option_set options = kind->options | (order->gives_array ? ARRAY_OPTIONS : 0) | ~KIND_OPTIONS;
     if (!invocation_allow(invocation, kind->name, options, error) ||
-        !add_options(order->params, invocation->options, error))
+        !add_job_options(order->params, invocation, error))
         return false;
     if (kind->inputs == 0)
         return add_digits(order->params, invocation, error);
+    json_t *inputs = json_array();
+    json_object_set_new(order->params, "inputs", inputs);
+    for (const char *const *word = invocation->words + 1; *word; word++)
+        json_array_append_new(inputs, json_string_nocheck(*word)); /* a name need not be UTF-8 */
     return invocation->word_count == 1 + kind->inputs ||
            FAIL(error, ERROR_PARAMS, "usage: gpuctl %s %s %s, with a file, - or @ID for each input",
                 invocation->command, kind->name, kind->operands);
 }
 
-static bool read_decimal(const char *option, char *decimal, struct error *error)
+static bool take_decimal(json_t *params, char *decimal, struct error *error)
 {
-    if (option && strcmp(option, "comma") != 0 && strcmp(option, "point") != 0)
-        return FAIL(error, ERROR_PARAMS, "--decimal must be point or comma");
-    *decimal = (char)(!option ? 0 : option[0] == 'c' ? ',' : '.');
-    return true;
+    bool is_given = json_object_get(params, "decimal");
+    *decimal = (char)(field_is(params, "decimal", "comma")   ? ','
+                      : field_is(params, "decimal", "point") ? '.'
+                                                             : 0);
+    json_object_del(params, "decimal");
+    return *decimal || !is_given || FAIL(error, ERROR_PARAMS, "--decimal must be point or comma");
 }
 
 /* Nobody wants a transform of length 2 of each (time, value) row. */
@@ -139,27 +147,27 @@ static bool is_job_reference(const char *word)
     return word[0] == '@' && word[1] && !word[1 + strspn(word + 1, "0123456789")];
 }
 
-bool order_read_inputs(struct job_order *order, const struct invocation *invocation,
-                       struct error *error)
+bool order_read_inputs(struct job_order *order, struct error *error)
 {
     struct payload *payload = &order->payload;
-    if (!order->gives_array)
-        return true;
-    json_t *inputs = json_array();
-    json_object_set_new(order->params, "inputs", inputs);
-    for (const char *const *word = invocation->words + 1; *word; word++) {
-        if (is_job_reference(*word)) {
-            json_array_append_new(inputs, json_string(*word));
+    json_t *inputs = json_object_get(order->params, "inputs");
+    char decimal;
+    if (!take_decimal(order->params, &decimal, error))
+        return false;
+    for (size_t i = 0; i < json_array_size(inputs); i++) {
+        const char *word = json_string_value(json_array_get(inputs, i));
+        if (!word || is_job_reference(word))
             continue;
-        }
         struct input *input = &payload->inputs[payload->count++];
-        if (!read_decimal(invocation->options[OPTION_DECIMAL], &input->decimal, error) ||
-            !read_input(*word, input, error) ||
-            !check_columns(input, invocation->options[OPTION_AXES], error))
+        input->decimal = decimal;
+        if (!read_input(word, input, error) ||
+            !check_columns(input, json_object_get(order->params, "axes"), error))
             return false;
-        json_array_append_new(inputs, array_to_json(&input->array));
+        input->selector = NULL; /* it was part of the word */
+        json_array_set_new(inputs, i, array_to_json(&input->array));
     }
-    json_object_set_new(order->params, "size", json_integer((json_int_t)payload_size(payload)));
+    if (payload->count > 0)
+        json_object_set_new(order->params, "size", json_integer((json_int_t)payload_size(payload)));
     return true;
 }
 

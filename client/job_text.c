@@ -11,7 +11,7 @@ char *job_summary(const json_t *job)
     const json_t *params = json_object_get(job, "params");
     const json_t *inputs = json_object_get(params, "inputs");
     char *summary = text_copy(field_text(job, "kind"));
-    if (field_is(job, "kind", "pi"))
+    if (field_integer(params, "digits") > 0)
         text_append(&summary, " %s%s", format_count((uint64_t)field_integer(params, "digits")).text,
                     field_flag(params, "hex") ? " --hex" : "");
     for (size_t i = 0; i < json_array_size(inputs); i++) {
@@ -35,12 +35,12 @@ bool job_has_ended(const json_t *job)
 bool job_succeeded(const json_t *job, struct error *error)
 {
     int64_t id = field_integer(job, "id");
-    const char *state = field_text(job, "state");
+    const char *state = field_text(job, "state"), *reason = field_text(job, "reason");
     if (!job_has_ended(job))
         return FAIL(error, ERROR_UNFINISHED, "job %" PRId64 " is still %s", id, state);
     if (field_is(job, "state", "failed"))
         return FAIL(error, ERROR_FAILED, "job %" PRId64 " failed: %s", id,
-                    field_text(job, "reason"));
+                    reason ? reason : "only its owner is told why");
     return field_is(job, "state", "done") ||
            FAIL(error, ERROR_FAILED, "job %" PRId64 " was %s", id, state);
 }

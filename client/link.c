@@ -1,6 +1,7 @@
 #include "client/link.h"
 
 #include <errno.h>
+#include <grp.h>
 #include <math.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -14,7 +15,6 @@
 #include "common/text.h"
 #include "common/unix_socket.h"
 
-#define SYSTEM_FOLDER "/run/gpud"
 #define PATIENCE_SECONDS 300
 #define FIRST_PAUSE_SECONDS 0.02
 #define LONGEST_PAUSE_SECONDS 1
@@ -49,11 +49,26 @@ void link_destroy(struct link *link)
     free(link->socket_path);
 }
 
+static void refuse_outsider(const char *path, struct error *error)
+{
+    struct stat about;
+    bool is_shared = stat(path, &about) == 0 && about.st_mode & S_IWGRP;
+    const struct group *group = is_shared ? getgrgid(about.st_gid) : NULL;
+    if (group)
+        error_set(error, ERROR_NO_DAEMON,
+                  "%s is open to the group %s alone; ask to be added, and then log in again", path,
+                  group->gr_name);
+    else
+        error_set(error, ERROR_NO_DAEMON, "cannot use %s: %s", path, strerror(EACCES));
+}
+
 static bool link_connect(struct link *link, struct error *error)
 {
     int connection = unix_connect(link->socket_path);
     if (connection < 0 && link->may_start_daemon && (errno == ENOENT || errno == ECONNREFUSED))
         connection = private_daemon_start(link->socket_path, error);
+    else if (connection < 0 && errno == EACCES)
+        refuse_outsider(link->socket_path, error);
     else if (connection < 0)
         error_set(error, ERROR_NO_DAEMON, "no daemon answers at %s: %s", link->socket_path,
                   strerror(errno));
@@ -77,29 +92,62 @@ static bool answers(const struct link *link)
 struct call {
     char *line;
     const struct payload *payload; /* or NULL */
+    bool is_pipelined;
 };
+
+/* Takes `params` over. */
+static bool compose(struct call *call, const char *method, size_t number, json_t *params,
+                    struct error *error)
+{
+    json_t *message = json_pack("{ss sI ss so}", "jsonrpc", "2.0", "id", (json_int_t)number,
+                                "method", method, "params", params);
+    if (!message)
+        return FAIL(error, ERROR_PARAMS, "the arguments are not valid UTF-8");
+    call->line = json_dumps(message, JSON_COMPACT);
+    text_append(&call->line, "\n");
+    json_decref(message);
+    return true;
+}
+
+static enum sending send_call(struct link *link, const struct call *call, struct error *error)
+{
+    if (!link->input && !link_connect(link, error))
+        return NOT_SENDING;
+    int socket = fileno(link->input);
+    if (!write_all(socket, call->line, strlen(call->line)))
+        return CUT_OFF;
+    return call->payload && call->payload->count > 0
+               ? payload_send(call->payload, socket, call->is_pipelined, error)
+               : SENT;
+}
 
 static json_t *receive(struct link *link)
 {
     char *line = NULL;
     size_t room = 0;
-    json_t *reply =
-        answers(link) && getline(&line, &room, link->input) > 0 ? json_loads(line, 0, NULL) : NULL;
+    json_t *reply = getline(&line, &room, link->input) > 0 ? json_loads(line, 0, NULL) : NULL;
     free(line);
     return reply;
 }
 
+json_t *link_result_in(const struct link *link, const json_t *reply, struct error *error)
+{
+    json_t *result = json_object_get(reply, "result");
+    const json_t *refusal = json_object_get(reply, "error");
+    if (field_text(refusal, "message"))
+        error_set(error, (enum error_code)field_integer(refusal, "code"), "%s",
+                  field_text(refusal, "message"));
+    else if (!result)
+        error_set(error, ERROR_NO_DAEMON, "the daemon at %s gave no answer", link->socket_path);
+    return result;
+}
+
 static json_t *exchange(struct link *link, const struct call *call, struct error *error)
 {
-    if (!link->input && !link_connect(link, error))
-        return NULL;
-    int socket = fileno(link->input);
-    enum sending sending = write_all(socket, call->line, strlen(call->line)) ? SENT : CUT_OFF;
-    if (sending == SENT && call->payload && call->payload->count > 0)
-        sending = payload_send(call->payload, socket, error);
-    json_t *reply = sending == NOT_SENDING ? NULL : receive(link);
+    enum sending sending = send_call(link, call, error);
+    json_t *reply = sending != NOT_SENDING && answers(link) ? receive(link) : NULL;
     if (!reply && sending != NOT_SENDING)
-        error_set(error, ERROR_NO_DAEMON, "the daemon at %s gave no answer", link->socket_path);
+        link_result_in(link, NULL, error);
     if (!reply || sending != SENT)
         link_disconnect(link);
     return reply;
@@ -134,25 +182,43 @@ static json_t *exchange_patiently(struct link *link, const struct call *call, st
 json_t *link_call_with(struct link *link, const char *method, json_t *params,
                        const struct payload *payload, struct error *error)
 {
-    json_t *message =
-        json_pack("{ss si ss so}", "jsonrpc", "2.0", "id", 1, "method", method, "params", params);
-    if (!message) {
-        error_set(error, ERROR_PARAMS, "the arguments are not valid UTF-8");
-        return NULL;
-    }
-    char *text = json_dumps(message, JSON_COMPACT), *request = text_format("%s\n", text);
-    json_t *reply = exchange_patiently(link, &(struct call){request, payload}, error);
-    json_t *result = json_incref(json_object_get(reply, "result"));
-    const json_t *refusal = json_object_get(reply, "error");
-    if (reply && !result)
-        error_set(error, (enum error_code)field_integer(refusal, "code"), "%s",
-                  field_text(refusal, "message") ? field_text(refusal, "message")
-                                                 : "the reply is not gpud's");
+    struct call call = {.payload = payload};
+    json_t *reply =
+        compose(&call, method, 1, params, error) ? exchange_patiently(link, &call, error) : NULL;
+    json_t *result = reply ? json_incref(link_result_in(link, reply, error)) : NULL;
     json_decref(reply);
-    json_decref(message);
-    free(request);
-    free(text);
+    free(call.line);
     return result;
+}
+
+/* If the daemon has cut the call off, its last replies say why. */
+bool link_post(struct link *link, const char *method, size_t number, json_t *params,
+               const struct payload *payload, struct error *error)
+{
+    struct call call = {.payload = payload, .is_pipelined = true};
+    bool is_posted = compose(&call, method, number, params, error) &&
+                     send_call(link, &call, error) != NOT_SENDING;
+    free(call.line);
+    return is_posted;
+}
+
+/* A request that the daemon could not read is refused without its number. */
+json_t *link_collect(struct link *link, size_t count)
+{
+    json_t *replies = json_array(), *unnumbered = json_array(), *reply;
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(replies, json_null());
+    for (size_t i = 0; i < count && link->input && (reply = receive(link)); i++) {
+        if (json_is_integer(json_object_get(reply, "id")))
+            json_array_set_new(replies, (size_t)field_integer(reply, "id"), reply);
+        else
+            json_array_append_new(unnumbered, reply);
+    }
+    for (size_t i = 0, next = 0; i < count && next < json_array_size(unnumbered); i++)
+        if (json_is_null(json_array_get(replies, i)))
+            json_array_set(replies, i, json_array_get(unnumbered, next++));
+    json_decref(unnumbered);
+    return replies;
 }
 
 json_t *link_call(struct link *link, const char *method, json_t *params, struct error *error)

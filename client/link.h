@@ -26,6 +26,15 @@ json_t *link_call_with(struct link *link, const char *method, json_t *params,
                        const struct payload *payload, struct error *error);
 json_t *link_call_on_job(struct link *link, const char *method, int64_t id, struct error *error);
 
+/* Pipelining: post calls that are numbered from 0, then collect as many replies, in that order.
+ * link_post takes `params` over, and `payload` may be NULL. */
+bool link_post(struct link *link, const char *method, size_t number, json_t *params,
+               const struct payload *payload, struct error *error);
+json_t *link_collect(struct link *link, size_t count);
+
+/* Borrowed from the reply; or NULL. */
+json_t *link_result_in(const struct link *link, const json_t *reply, struct error *error);
+
 /* The bytes that follow a reply. Gives fewer if the connection is lost. */
 size_t link_read(struct link *link, void *bytes, size_t size);
 void link_disconnect(struct link *link);

@@ -7,7 +7,7 @@
 #include "common/files.h"
 #include "common/memory.h"
 
-enum operands { NOTHING, JOB, ONE_ID, IDS, DEVICE_CHANGE };
+enum operands { NOTHING, JOB, PERHAPS_JOB, ONE_ID, IDS, PERHAPS_IDS, DEVICE_CHANGE };
 
 static const struct {
     const char *synopsis;
@@ -15,24 +15,27 @@ static const struct {
 } operand_forms[] = {
     [NOTHING] = {"", 0, 0},
     [JOB] = {"JOB", 1, SIZE_MAX},
+    [PERHAPS_JOB] = {"[JOB]", 0, SIZE_MAX},
     [ONE_ID] = {"ID", 1, 1},
     [IDS] = {"ID...", 1, SIZE_MAX},
+    [PERHAPS_IDS] = {"[ID...]", 0, SIZE_MAX},
     [DEVICE_CHANGE] = {"[disable|enable ID]", 0, 2},
 };
 
 static const struct command {
     const char *name;
     enum operands operands;
-    unsigned options;
+    option_set options;
     command_function *run;
     const char *help;
 } commands[] = {
     {"run", JOB, JOB_OPTIONS | OUTPUT_OPTIONS, command_run,
      "compute a job now and write its result"},
-    {"submit", JOB, JOB_OPTIONS | WITH(KEY) | WITH(JSON), command_submit,
-     "queue a job and print its id"},
+    {"submit", PERHAPS_JOB, JOB_OPTIONS | WITH(KEY) | WITH(FROM) | WITH(JSON), command_submit,
+     "queue a job, or a file of them, and print the ids"},
     {"status", ONE_ID, WITH(JSON), command_status, "show a job"},
-    {"list", NOTHING, WITH(ALL) | WITH(JSON), command_list, "show the unfinished jobs"},
+    {"list", NOTHING, WITH(ALL) | WITH(USER) | WITH(JSON), command_list,
+     "show the unfinished jobs"},
     {"wait", IDS, WITH(TIMEOUT) | WITH(JSON), command_wait, "wait until jobs have ended"},
     {"result", IDS, OUTPUT_OPTIONS, command_result, "write the results of finished jobs"},
     {"log", ONE_ID, WITH(JSON), command_log, "show what has happened to a job"},
@@ -40,8 +43,15 @@ static const struct command {
     {"pause", IDS, 0, command_change, "checkpoint jobs and free their devices"},
     {"resume", IDS, 0, command_change, "queue paused jobs again"},
     {"retry", IDS, 0, command_change, "queue failed or cancelled jobs again"},
-    {"rm", IDS, 0, command_change, "remove ended jobs, with their results"},
+    {"rm", PERHAPS_IDS, FILTER_OPTIONS | WITH(JSON), command_rm,
+     "remove ended jobs, with their results"},
     {"devices", DEVICE_CHANGE, WITH(JSON), command_devices, "show the devices, or switch one"},
+    {"bench", PERHAPS_JOB,
+     KIND_OPTIONS | WITH(DEVICE) | WITH(DEVICES) | WITH(PRIORITY) | WITH(RUNS) | WITH(JSON),
+     command_bench, "time a job on each device; by default pi, up to 1G"},
+    {"stats", NOTHING, WITH(OUTPUT) | WITH(JSON), command_stats,
+     "show the kept times, or plot them"},
+    {"metrics", NOTHING, 0, command_metrics, "print the daemon's figures for Prometheus"},
     {"shutdown", NOTHING, 0, command_shutdown, "checkpoint the running jobs and stop the daemon"},
 };
 
@@ -73,7 +83,7 @@ static void print_help(const struct command *command)
     const char *operands = operand_forms[command->operands].synopsis;
     printf("Usage: gpuctl %s %s%s[OPTION]...\n  %s\n", command->name, operands,
            *operands ? " " : "", command->help);
-    if (command->operands == JOB) {
+    if (command->operands == JOB || command->operands == PERHAPS_JOB) {
         puts("\nJobs:");
         print_job_kinds();
     }
@@ -94,7 +104,8 @@ static bool check_usage(const struct command *command, struct invocation *invoca
         invocation->word_count > operand_forms[operands].most)
         return FAIL(error, ERROR_PARAMS, "usage: gpuctl %s %s", command->name,
                     operand_forms[operands].synopsis);
-    return (operands != ONE_ID && operands != IDS) || invocation_read_ids(invocation, error);
+    return (operands != ONE_ID && operands != IDS && operands != PERHAPS_IDS) ||
+           invocation_read_ids(invocation, error);
 }
 
 static enum exit_status run_command(const struct command *command, struct invocation *invocation)

@@ -38,11 +38,10 @@ static ssize_t send_some(const struct input *input, int socket, uint64_t done)
                         : sendfile(socket, input->file, &offset, size);
 }
 
-static enum sending send_input(const struct input *input, int socket, struct meter *meter,
+static enum sending send_input(const struct input *input, struct pollfd daemon, struct meter *meter,
                                struct error *error)
 {
     for (uint64_t done = 0; done < array_bytes(&input->array);) {
-        struct pollfd daemon = {socket, POLLIN | POLLOUT};
         poll(&daemon, 1, POLL_MILLISECONDS);
         if (daemon.revents & ~POLLOUT)
             return CUT_OFF;
@@ -50,7 +49,7 @@ static enum sending send_input(const struct input *input, int socket, struct met
             error_set(error, ERROR_FAILED, "interrupted before the job was queued");
             return NOT_SENDING;
         }
-        ssize_t count = has_changed(input) ? 0 : send_some(input, socket, done);
+        ssize_t count = has_changed(input) ? 0 : send_some(input, daemon.fd, done);
         if (count < 0 && (errno == EPIPE || errno == ECONNRESET))
             return CUT_OFF;
         if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) {
@@ -64,15 +63,17 @@ static enum sending send_input(const struct input *input, int socket, struct met
     return SENT;
 }
 
-enum sending payload_send(const struct payload *payload, int socket, struct error *error)
+enum sending payload_send(const struct payload *payload, int socket, bool is_pipelined,
+                          struct error *error)
 {
     struct meter meter = meter_start("sending", payload_size(payload));
     enum sending outcome = SENT;
+    struct pollfd daemon = {socket, is_pipelined ? POLLOUT : POLLIN | POLLOUT};
     int flags = fcntl(socket, F_GETFL);
     setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &(int){SOCKET_BYTES}, sizeof(int));
     fcntl(socket, F_SETFL, flags | O_NONBLOCK);
     for (size_t i = 0; i < payload->count && outcome == SENT; i++)
-        outcome = send_input(&payload->inputs[i], socket, &meter, error);
+        outcome = send_input(&payload->inputs[i], daemon, &meter, error);
     fcntl(socket, F_SETFL, flags);
     console_clear_progress();
     return outcome;

@@ -17,8 +17,10 @@ enum sending {
     NOT_SENDING, /* for a reason of our own, which the error gives */
 };
 
-/* It can be sent any number of times, as long as its files stay as they were. */
-enum sending payload_send(const struct payload *payload, int socket, struct error *error);
+/* It can be sent any number of times, as long as its files stay as they were. Unless it is
+ * pipelined, an answer cuts it off. */
+enum sending payload_send(const struct payload *payload, int socket, bool is_pipelined,
+                          struct error *error);
 
 void payload_clear(struct payload *payload);
 

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/memory.h"
+
 char *text_vformat(const char *format, va_list arguments)
 {
     char *text;
@@ -37,7 +39,8 @@ void text_append(char **text, const char *format, ...)
 
 char *text_copy(const char *text)
 {
-    return text ? text_format("%s", text) : NULL;
+    size_t size = text ? strlen(text) + 1 : 0;
+    return text ? memcpy(reallocate(NULL, size, 1), text, size) : NULL;
 }
 
 char *text_printable(const char *text)

@@ -3,6 +3,7 @@
 #define GPUD_COMMON_UNIX_SOCKET_H
 
 #define SOCKET_NAME "gpud.sock"
+#define SYSTEM_FOLDER "/run/gpud"
 
 int unix_connect(const char *path);
 int unix_listen(const char *path);

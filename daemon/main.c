@@ -1,10 +1,12 @@
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "common/files.h"
 #include "common/memory.h"
 #include "daemon/base/log.h"
+#include "daemon/base/systemd.h"
 #include "daemon/options.h"
 #include "daemon/server/server.h"
 #include "daemon/store/state_folder.h"
@@ -18,6 +20,7 @@ struct daemon {
     struct queue queue;
     struct server server;
     uv_signal_t signals[COUNT_OF(stop_signals)];
+    uv_timer_t watchdog;
 };
 
 static void on_queue_stopped(struct queue *queue)
@@ -31,7 +34,8 @@ static void on_signal(uv_signal_t *handle, int signal)
     struct daemon *daemon = handle->data;
     if (daemon->queue.stopping && signal != SIGINT)
         return;
-    log_line("stopping");
+    log_line(LOG_INFO, "stopping");
+    systemd_notify("STOPPING=1");
     queue_stop(&daemon->queue, on_queue_stopped);
 }
 
@@ -49,12 +53,15 @@ static void watch_signals(struct daemon *daemon, uv_loop_t *loop)
     }
 }
 
-static void serve(struct daemon *daemon, uv_loop_t *loop)
+static void serve(struct daemon *daemon, uv_loop_t *loop, struct limits limits)
 {
     watch_signals(daemon, loop);
-    server_start(&daemon->server, loop, &daemon->queue);
+    server_start(&daemon->server, loop, &daemon->queue, limits);
+    systemd_feed_watchdog(loop, &daemon->watchdog);
+    systemd_notify("READY=1");
     uv_run(loop, UV_RUN_DEFAULT);
 
+    uv_close((uv_handle_t *)&daemon->watchdog, NULL);
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
         uv_close((uv_handle_t *)&daemon->signals[i], NULL);
     queue_destroy(&daemon->queue);
@@ -67,22 +74,31 @@ static int daemon_main(const struct options *options)
     uv_loop_t *loop = uv_default_loop();
     struct error error;
     daemon->server.socket = -1;
+    daemon->roster.memory_cap = options->device_memory;
 
     bool started = state_folder_open(options->state_folder, &daemon->database, &error) &&
                    roster_draw_up(&daemon->roster, &daemon->database, options->devices, &error) &&
-                   server_bind(&daemon->server, options->socket, &error) &&
+                   server_bind(&daemon->server, options->socket, options->socket_group, &error) &&
                    queue_start(&daemon->queue, loop, &daemon->database, &daemon->roster,
                                options->queue, &error);
     if (started)
-        serve(daemon, loop);
+        serve(daemon, loop, options->limits);
     else
-        log_line("%s", error.message);
+        log_line(LOG_ERR, "%s", error.message);
 
     server_stop(&daemon->server);
     database_close(&daemon->database);
     uv_loop_close(loop);
     free(daemon);
     return started ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+/* Each connection takes a descriptor, and the usual soft limit is only for the sake of select. */
+static void allow_every_descriptor(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
 int main(int argc, char **argv)
@@ -100,6 +116,7 @@ int main(int argc, char **argv)
     setenv("UV_THREADPOOL_SIZE", "16", false); /* a few long syncs must not take every thread */
     /* For the workers: on a CPU, faulting a job's buffers in by small pages takes half its time. */
     setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", false);
+    allow_every_descriptor();
     struct options options = options_parse(argc, argv);
     int status = daemon_main(&options);
     options_clear(&options);

@@ -2,94 +2,176 @@
 
 #include <err.h>
 #include <getopt.h>
+#include <grp.h>
 #include <stdlib.h>
 
 #include "common/files.h"
+#include "common/memory.h"
 #include "common/text.h"
 #include "common/units.h"
 #include "common/unix_socket.h"
+#include "daemon/configuration.h"
 
 #define EXIT_USAGE 2
+#define FIELD(member) offsetof(struct options, member)
 
-static const char usage[] =
-    "Usage: gpud [OPTION]...\n"
-    "Keeps the GPUs warm and runs the jobs that gpuctl gives it.\n"
-    "It stays in the foreground and logs to standard error.\n"
-    "\n"
-    "  --state-dir DIR          the queue, results and checkpoints (~/.local/state/gpud)\n"
-    "  --socket PATH            where to listen (gpud.sock in the state folder)\n"
-    "  --devices LIST|all       ids with commas between (every GPU; with none, the CPU)\n"
-    "  --device-memory SIZE     the most that jobs may take on each device, such as 8G\n"
-    "  --checkpoint-interval S  seconds of work between checkpoints; 0 makes one at every\n"
-    "                           iteration and waits for it (10, or more if they are slow)\n"
-    "  --stall-timeout S        how long a worker may be silent beyond its steps' time (10)\n"
-    "  --help, --version\n"
-    "\n"
-    "See gpud(8).\n";
-
-static const struct option known[] = {
-    {"state-dir", required_argument, NULL, 'd'},
-    {"socket", required_argument, NULL, 's'},
-    {"devices", required_argument, NULL, 'l'},
-    {"device-memory", required_argument, NULL, 'm'},
-    {"checkpoint-interval", required_argument, NULL, 'c'},
-    {"stall-timeout", required_argument, NULL, 't'},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'v'},
-    {0},
+static const struct setting {
+    const char *name;
+    enum { PATH, LIST, GROUP, SIZE, TIME, COUNT } type;
+    size_t offset;
+    double least, most; /* 0: no bound */
+    const char *help;
+} settings[] = {
+    {"state-dir", PATH, FIELD(state_folder),
+     .help = "the queue and its files (~/.local/state/gpud)"},
+    {"socket", PATH, FIELD(socket), .help = "where to listen (gpud.sock in the state folder)"},
+    {"socket-group", GROUP, FIELD(socket_group), .help = "lets its members in (the owner alone)"},
+    {"devices", LIST, FIELD(devices), .help = "ids, or all (every GPU; with none, the CPU)"},
+    {"device-memory", SIZE, FIELD(device_memory), .help = "the most that jobs take on each device"},
+    {"checkpoint-interval", TIME, FIELD(queue.stations.checkpoint_interval),
+     .help = "work between checkpoints; 0: every step (10 s)"},
+    {"stall-timeout", TIME, FIELD(queue.stations.stall_seconds), 1,
+     .help = "how long a worker may be silent (10 s)"},
+    {"time-slice", TIME, FIELD(queue.time_slice), 0.01,
+     .help = "the shortest turn of a long job (5 s)"},
+    {"max-request-size", SIZE, FIELD(limits.request_bytes), 1024, 1 << 30,
+     "of a request's line (1M)"},
+    {"max-nesting", COUNT, FIELD(limits.nesting), 4, 2048, "of a request's JSON (32)"},
+    {"max-connections", COUNT, FIELD(limits.connections), .help = "for each user (1024)"},
+    {"max-queued-jobs", COUNT, FIELD(limits.queued_jobs), .help = "for each user (250,000)"},
+    {"max-disk", SIZE, FIELD(limits.disk_bytes), .help = "for each user (half of the free space)"},
 };
 
-static bool take_path(char **path, const char *what, struct error *error)
+struct options options_default(void)
 {
-    free(*path);
-    *path = text_copy(optarg);
-    return optarg[0] || FAIL(error, ERROR_PARAMS, "%s needs a path", what);
+    return (struct options){
+        .socket_group = NO_GROUP,
+        .queue = {.stations = {.checkpoint_interval = -1, .stall_seconds = 10}, .time_slice = 5},
+        .limits = {.request_bytes = 1 << 20,
+                   .nesting = 32,
+                   .connections = 1024,
+                   .queued_jobs = 250000},
+    };
 }
 
-static bool apply(struct options *options, int option, struct error *error)
+static bool parse_group(const char *text, const char *what, gid_t *group, struct error *error)
 {
-    struct queue_options *queue = &options->queue;
-    switch (option) {
-    case 'd':
-        return take_path(&options->state_folder, "--state-dir", error);
-    case 's':
-        return take_path(&options->socket, "--socket", error);
-    case 'l':
-        options->devices = optarg;
-        return true;
-    case 'm':
-        return parse_size(optarg, "--device-memory", &queue->device_memory, error);
-    case 'c':
-        return parse_duration(optarg, "--checkpoint-interval", &queue->checkpoint_interval, error);
-    case 't':
-        return parse_duration(optarg, "--stall-timeout", &queue->stall_seconds, error) &&
-               (queue->stall_seconds >= 1 ||
-                FAIL(error, ERROR_PARAMS, "--stall-timeout must be at least a second"));
-    case 'h':
-        fputs(usage, stdout);
-        exit(EXIT_SUCCESS);
-    case 'v':
-        puts("gpud " PACKAGE_VERSION);
-        exit(EXIT_SUCCESS);
+    const struct group *found = getgrnam(text);
+    int64_t number = found ? (int64_t)found->gr_gid : -1;
+    if (!found && (!parse_integer(text, what, &number, error) || number < 0 || number >= NO_GROUP))
+        return FAIL(error, ERROR_PARAMS, "%s must be a group, and there is no group '%s'", what,
+                    text);
+    *group = (gid_t)number;
+    return true;
+}
+
+static bool is_within(const struct setting *setting, double value, const char *what,
+                      struct error *error)
+{
+    if (value < setting->least)
+        return FAIL(error, ERROR_PARAMS, "%s must be at least %.15g", what, setting->least);
+    return !setting->most || value <= setting->most ||
+           FAIL(error, ERROR_PARAMS, "%s may be %.15g at most", what, setting->most);
+}
+
+static bool apply(const struct setting *setting, void *field, const char *value, const char *what,
+                  struct error *error)
+{
+    switch (setting->type) {
+    case GROUP:
+        return parse_group(value, what, field, error);
+    case SIZE:
+        return parse_size(value, what, field, error) &&
+               is_within(setting, (double)*(uint64_t *)field, what, error);
+    case TIME:
+        return parse_duration(value, what, field, error) &&
+               is_within(setting, *(double *)field, what, error);
+    case COUNT:
+        return parse_count(value, what, field, error) &&
+               is_within(setting, (double)*(int64_t *)field, what, error);
     default:
-        return FAIL(error, ERROR_PARAMS, "try 'gpud --help'");
+        free(*(char **)field);
+        *(char **)field = text_copy(value);
+        return value[0] || FAIL(error, ERROR_PARAMS, "%s needs a value", what);
     }
+}
+
+/* A service's working folder is not where its administrator stands, so a file's paths are whole. */
+bool options_set(struct options *options, const char *name, const char *value, const char *what,
+                 struct error *error)
+{
+    for (const struct setting *at = settings; at < settings + COUNT_OF(settings); at++) {
+        if (strcmp(at->name, name) != 0)
+            continue;
+        if (at->type == PATH && what[0] != '-' && value[0] != '/')
+            return FAIL(error, ERROR_PARAMS, "%s must start with /, and is '%s'", what, value);
+        return apply(at, (char *)options + at->offset, value, what, error);
+    }
+    return FAIL(error, ERROR_PARAMS, "there is no key '%s'; see gpud.conf(5)", what);
+}
+
+static void print_usage(void)
+{
+    static const char *const values[] = {"PATH", "LIST", "GROUP", "SIZE", "TIME", "N"};
+    puts("Usage: gpud [OPTION]...\n"
+         "Keeps the GPUs warm and runs the jobs that gpuctl gives it.\n"
+         "It stays in the foreground and logs to standard error.\n\n"
+         "  --config FILE               has the options below as keys; these outrank it");
+    for (const struct setting *at = settings; at < settings + COUNT_OF(settings); at++) {
+        int width = printf("  --%s %s", at->name, values[at->type]);
+        printf("%*s%s\n", 30 - width, "", at->help);
+    }
+    puts("  --help, --version\n\nSee gpud(8) and gpud.conf(5).");
+}
+
+/* Fills in the value of each setting, and returns that of --config. */
+static const char *read_command_line(int argc, char **argv, const char *values[])
+{
+    struct option known[COUNT_OF(settings) + 4] = {{"config", required_argument, NULL, 'c'},
+                                                   {"help", no_argument, NULL, 'h'},
+                                                   {"version", no_argument, NULL, 'v'}};
+    const char *configuration = NULL;
+    for (int i = 0; i < (int)COUNT_OF(settings); i++)
+        known[3 + i] = (struct option){settings[i].name, required_argument, NULL, i};
+    for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
+        if (option == '?')
+            errx(EXIT_USAGE, "try 'gpud --help'");
+        if (option == 'h')
+            print_usage();
+        else if (option == 'v')
+            puts("gpud " PACKAGE_VERSION);
+        else
+            *(option == 'c' ? &configuration : &values[option]) = optarg;
+        if (option == 'h' || option == 'v')
+            exit(EXIT_SUCCESS);
+    }
+    if (optind < argc)
+        errx(EXIT_USAGE, "unexpected argument '%s'; jobs are given with gpuctl", argv[optind]);
+    return configuration;
 }
 
 struct options options_parse(int argc, char **argv)
 {
-    static struct options options = {.queue = {.checkpoint_interval = -1, .stall_seconds = 10}};
+    static struct options options;
+    const char *values[COUNT_OF(settings)] = {NULL};
+    const char *configuration = read_command_line(argc, argv, values);
     struct error error;
-    for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;)
-        if (!apply(&options, option, &error))
-            errx(EXIT_USAGE, "%s", error.message);
-    if (optind < argc)
-        errx(EXIT_USAGE, "unexpected argument '%s'; jobs are given with gpuctl", argv[optind]);
+    options = options_default();
+    bool parsed = !configuration || read_configuration(configuration, &options, &error);
+    for (size_t i = 0; parsed && i < COUNT_OF(settings); i++) {
+        char *what = text_format("--%s", settings[i].name);
+        parsed = !values[i] || options_set(&options, settings[i].name, values[i], what, &error);
+        free(what);
+    }
+    if (!parsed)
+        errx(EXIT_USAGE, "%s", error.message);
 
     if (!options.state_folder)
         options.state_folder = user_state_folder();
-    if (!options.socket)
-        options.socket = text_format("%s/" SOCKET_NAME, options.state_folder);
+    if (!options.socket) /* a group cannot reach into the state folder */
+        options.socket =
+            text_format("%s/" SOCKET_NAME,
+                        options.socket_group == NO_GROUP ? options.state_folder : SYSTEM_FOLDER);
     options.queue.state_folder = options.state_folder;
     return options;
 }
@@ -98,4 +180,5 @@ void options_clear(struct options *options)
 {
     free(options->socket);
     free(options->state_folder);
+    free(options->devices);
 }

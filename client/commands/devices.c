@@ -1,20 +1,31 @@
 /* devices: shows the devices, after disabling or enabling one if asked. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "client/commands/commands.h"
+#include "common/text.h"
 #include "common/units.h"
+
+static json_t *load_of(const json_t *device)
+{
+    const json_t *jobs = json_object_get(device, "jobs");
+    size_t count = json_array_size(jobs);
+    char *text = text_copy(count == 0 ? "idle" : count == 1 ? "job " : "jobs ");
+    for (size_t i = 0; i < count; i++)
+        text_append(&text, "%" PRId64 "%s", item_integer(jobs, i), i + 1 < count ? " and " : ", ");
+    if (count > 0)
+        text_append(&text, "%s", format_size((uint64_t)field_integer(device, "memory_used")).text);
+    json_t *load = json_string(text);
+    free(text);
+    return load;
+}
 
 static json_t *row_for(const json_t *device)
 {
-    const json_t *job = json_array_get(json_object_get(device, "jobs"), 0);
     const char *health = field_text(device, "health"), *reason = field_text(device, "reason");
-    return json_pack(
-        "[s s s o o]", field_text(device, "id"), field_text(device, "name"),
-        format_size((uint64_t)field_integer(device, "memory")).text,
-        job ? json_sprintf("job %" PRId64 ", %s", (int64_t)json_integer_value(job),
-                           format_size((uint64_t)field_integer(device, "memory_used")).text)
-            : json_string("idle"),
-        reason ? json_sprintf("%s: %s", health, reason) : json_string(health));
+    return json_pack("[s s s o o]", field_text(device, "id"), field_text(device, "name"),
+                     format_size((uint64_t)field_integer(device, "memory")).text, load_of(device),
+                     reason ? json_sprintf("%s: %s", health, reason) : json_string(health));
 }
 
 static void show(const json_t *devices)

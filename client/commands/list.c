@@ -29,6 +29,8 @@ static void show(const json_t *jobs)
 enum exit_status command_list(const struct invocation *invocation, struct link *link)
 {
     struct error error;
-    json_t *params = json_pack("{sb}", "all", invocation->options[OPTION_ALL] != NULL);
+    const char *user = invocation->options[OPTION_USER];
+    json_t *params = json_pack(user ? "{sb ss}" : "{sb}", "all",
+                               invocation->options[OPTION_ALL] != NULL, "user", user);
     return report(invocation, link_call(link, "list", params, &error), show, &error);
 }

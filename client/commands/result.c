@@ -1,4 +1,5 @@
 /* result: writes the results of finished jobs, which stay with the daemon. */
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "client/commands/commands.h"
@@ -36,6 +37,14 @@ static json_t *look_up(const struct invocation *invocation, struct link *link, s
     return jobs;
 }
 
+/* The daemon shows another user's job without its parameters. */
+static bool is_ours(const json_t *job, struct error *error)
+{
+    return json_is_object(json_object_get(job, "params")) ||
+           FAIL(error, ERROR_REFUSED, "job %" PRId64 " belongs to %s", field_integer(job, "id"),
+                field_text(job, "user"));
+}
+
 enum exit_status command_result(const struct invocation *invocation, struct link *link)
 {
     struct error error;
@@ -49,7 +58,8 @@ enum exit_status command_result(const struct invocation *invocation, struct link
     interrupt_catch();
     for (size_t i = 0; i < json_array_size(jobs) && !interrupt_signal(); i++) {
         const json_t *job = json_array_get(jobs, i);
-        if (!job_succeeded(job, &error) || !fetch_result(link, job, &destination, &error))
+        if (!is_ours(job, &error) || !job_succeeded(job, &error) ||
+            !fetch_result(link, job, &destination, &error))
             status = worse(status, complain(&error));
     }
     json_decref(jobs);

@@ -133,7 +133,7 @@ enum exit_status command_run(const struct invocation *invocation, struct link *l
     enum exit_status status = EXIT_DONE;
     if (order_from_words(&run.order, invocation, &error) &&
         destination_init(&run.destination, invocation, &error) && check_output(&run, &error) &&
-        order_read_inputs(&run.order, invocation, &error)) {
+        order_read_inputs(&run.order, &error)) {
         link->patient = true;
         interrupt_catch();
         while (run.must_send)

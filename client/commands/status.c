@@ -54,7 +54,7 @@ static void show(const json_t *job)
     show_text("reason", job, "reason");
     show_text("device", job, "device");
     show_array(job);
-    if (field_is(job, "state", "done")) {
+    if (field_integer(job, "result_size") > 0) {
         print_line(LABEL "%s", "result",
                    format_size((uint64_t)field_integer(job, "result_size")).text);
     } else {

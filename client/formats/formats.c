@@ -1,7 +1,5 @@
 #include "client/formats/formats.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
@@ -93,22 +91,12 @@ static input_reader *reader_for(const char *path, const char *selector, struct e
     return NULL;
 }
 
-static bool open_input(struct input *input, const char *path, struct error *error)
-{
-    bool is_piped = strcmp(path, "-") == 0;
-    input->name = text_copy(is_piped ? "standard input" : path);
-    input->file = is_piped ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    if (input->file < 0 || fstat(input->file, &input->about) != 0)
-        return input_fails(input, error, "%s", strerror(errno));
-    return !S_ISDIR(input->about.st_mode) || input_fails(input, error, "%s", strerror(EISDIR));
-}
-
 bool read_input(const char *word, struct input *input, struct error *error)
 {
     char *path = file_in(word);
     input->selector = word[strlen(path)] ? word + strlen(path) + 1 : NULL;
     input_reader *read =
-        open_input(input, path, error) ? reader_for(path, input->selector, error) : NULL;
+        input_open(input, path, error) ? reader_for(path, input->selector, error) : NULL;
     free(path);
     return read && read(input, error);
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -43,7 +44,7 @@ static bool copy_drawing(int drawing, struct output *output, struct error *error
     return written;
 }
 
-bool run_gnuplot(const char *script, struct output *output, struct error *error)
+static bool draw(const char *script, struct output *output, struct error *error)
 {
     int streams[STREAMS];
     bool ready = true;
@@ -55,5 +56,20 @@ bool run_gnuplot(const char *script, struct output *output, struct error *error)
                        : FAIL(error, ERROR_FAILED, "cannot run gnuplot: %s", strerror(errno));
     for (int i = 0; i < STREAMS; i++)
         close(streams[i]);
+    return drawn;
+}
+
+bool run_gnuplot(const char *terminal, script_writer *write_script, const void *context,
+                 struct output *output, struct error *error)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *script = open_memstream(&text, &size);
+    fprintf(script, "set terminal %s size %d,%d background 'white' font 'sans,12'\n", terminal,
+            PLOT_WIDTH, PLOT_HEIGHT);
+    write_script(script, context);
+    fclose(script);
+    bool drawn = draw(text, output, error);
+    free(text);
     return drawn;
 }

@@ -3,7 +3,15 @@
 
 #include "client/output.h"
 
+#define GNUPLOT_PNG "pngcairo"
+#define GNUPLOT_SVG "svg"
+#define PLOT_WIDTH 1200
+#define PLOT_HEIGHT 675
+
+typedef void script_writer(FILE *script, const void *context);
+
 /* Runs a script with gnuplot's default settings, and writes what it draws. */
-bool run_gnuplot(const char *script, struct output *output, struct error *error);
+bool run_gnuplot(const char *terminal, script_writer *write_script, const void *context,
+                 struct output *output, struct error *error);
 
 #endif

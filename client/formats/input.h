@@ -29,6 +29,9 @@ input_reader read_npy, read_raw, read_table, read_audio, read_png;
 #define input_fails(input, error, format, ...)                                                     \
     FAIL(error, ERROR_PARAMS, "%s: " format, (input)->name, ##__VA_ARGS__)
 
+/* `path` may be "-". Whatever happens, end with input_close. */
+bool input_open(struct input *input, const char *path, struct error *error);
+
 /* Reads the rest of the file into `bytes`, with a zero after it. */
 bool input_read_rest(struct input *input, size_t *size, struct error *error);
 

@@ -3,6 +3,7 @@
 #include <png.h>
 #include <stdlib.h>
 
+#include "client/formats/gnuplot.h"
 #include "client/formats/plot.h"
 #include "client/formats/shade.h"
 #include "common/memory.h"
@@ -23,7 +24,7 @@ static uint8_t *pixels_of(const struct result *result)
 bool write_png(const struct result *result, struct output *output, struct error *error)
 {
     if (is_drawn_as_lines(result))
-        return write_plot(result, "pngcairo", output, error);
+        return write_plot(result, GNUPLOT_PNG, output, error);
     if (result_rows(result) > PNG_USER_HEIGHT_MAX || result_columns(result) > PNG_USER_WIDTH_MAX)
         return FAIL(error, ERROR_PARAMS,
                     "a PNG may have a million pixels a side, and the result is %s",

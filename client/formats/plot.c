@@ -8,10 +8,8 @@
 #include "client/formats/gnuplot.h"
 #include "client/formats/shade.h"
 
-#define WIDTH 1200
-#define HEIGHT 675
 #define MOST_CHANNELS 8
-#define BUCKETS ((uint64_t)2 * WIDTH)
+#define BUCKETS ((uint64_t)2 * PLOT_WIDTH)
 #define MOST_PIXELS ((uint64_t)512) /* along each side of a picture */
 
 bool is_drawn_as_lines(const struct result *result)
@@ -153,25 +151,21 @@ static void write_picture(FILE *script, const struct result *result)
             rows, (double)width / (double)column_copies, (double)height / (double)row_copies);
 }
 
-bool write_plot(const struct result *result, const char *terminal, struct output *output,
-                struct error *error)
+static void write_script(FILE *script, const void *result)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *script = open_memstream(&text, &size);
-    fprintf(script, "set terminal %s size %d,%d background 'white' font 'sans,12'\n", terminal,
-            WIDTH, HEIGHT);
     if (is_drawn_as_lines(result))
         write_lines(script, result);
     else
         write_picture(script, result);
-    fclose(script);
-    bool written = run_gnuplot(text, output, error);
-    free(text);
-    return written;
+}
+
+bool write_plot(const struct result *result, const char *terminal, struct output *output,
+                struct error *error)
+{
+    return run_gnuplot(terminal, write_script, result, output, error);
 }
 
 bool write_svg(const struct result *result, struct output *output, struct error *error)
 {
-    return write_plot(result, "svg", output, error);
+    return write_plot(result, GNUPLOT_SVG, output, error);
 }

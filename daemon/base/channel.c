@@ -25,9 +25,10 @@ bool channel_is_open(const struct channel *channel)
     return !uv_is_closing((const uv_handle_t *)&channel->pipe);
 }
 
-void channel_init(struct channel *channel, uv_loop_t *loop, const struct channel_events *events)
+void channel_init(struct channel *channel, uv_loop_t *loop, const struct channel_events *events,
+                  size_t longest_line)
 {
-    *channel = (struct channel){.events = events};
+    *channel = (struct channel){.events = events, longest_line};
     uv_pipe_init(loop, &channel->pipe, false);
     channel->pipe.data = channel;
 }
@@ -46,7 +47,7 @@ static void deliver_line(struct channel *channel)
     const char *newline =
         memchr(channel->input + channel->scanned, '\n', channel->filled - channel->scanned);
     channel->scanned = newline ? (size_t)(newline + 1 - channel->input) : channel->filled;
-    if (channel->scanned - channel->consumed > MAX_LINE_BYTES) {
+    if (channel->scanned - channel->consumed > channel->longest_line) {
         channel->scanned = channel->filled;
         end(channel, CHANNEL_LINE_TOO_LONG);
     } else if (newline) {
@@ -206,14 +207,23 @@ static void start_write(struct channel *channel, char *bytes, size_t size)
     end(channel, CHANNEL_BROKEN);
 }
 
-void channel_send(struct channel *channel, json_t *message)
+void channel_send(struct channel *channel, json_t *message, const struct blob *bytes)
 {
     char *line = json_dumps(message, JSON_COMPACT | JSON_PRECISION);
     assert(line);
     json_decref(message);
     size_t length = strlen(line);
-    line[length] = '\n';
-    start_write(channel, line, length + 1);
+    line[length++] = '\n';
+    if (bytes) {
+        line = reallocate(line, length + bytes->size, 1);
+        memcpy(line + length, bytes->bytes, bytes->size);
+    }
+    start_write(channel, line, length + blob_size(bytes));
+}
+
+void channel_send_text(struct channel *channel, char *text)
+{
+    start_write(channel, text, strlen(text));
 }
 
 /* libuv tells of room only by finishing a write, so the first byte that did not fit goes that way.

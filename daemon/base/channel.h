@@ -6,8 +6,7 @@
 #include <uv.h>
 
 #include "common/json.h"
-
-#define MAX_LINE_BYTES (1 << 20)
+#include "daemon/base/blob.h"
 
 struct channel;
 
@@ -28,6 +27,7 @@ struct channel_events {
 struct channel {
     uv_pipe_t pipe;
     const struct channel_events *events;
+    size_t longest_line;
     char *input;
     size_t consumed, scanned, filled, capacity;
     unsigned writes; /* in flight */
@@ -40,7 +40,8 @@ struct channel {
 };
 
 /* Connect channel->pipe, then call channel_read. */
-void channel_init(struct channel *channel, uv_loop_t *loop, const struct channel_events *events);
+void channel_init(struct channel *channel, uv_loop_t *loop, const struct channel_events *events,
+                  size_t longest_line);
 
 /* Starts or pauses the delivery of lines. */
 void channel_read(struct channel *channel, bool reading);
@@ -55,8 +56,11 @@ void channel_receive(struct channel *channel, char *bytes, size_t size);
 /* Drops the rest of them, and gives up any memory of channel_receive. */
 void channel_skip(struct channel *channel);
 
-/* Takes the message over. */
-void channel_send(struct channel *channel, json_t *message);
+/* Sends a line, and then any bytes. Takes the message over. */
+void channel_send(struct channel *channel, json_t *message, const struct blob *bytes);
+
+/* Sends a part of a line that is too long to hold. Takes the text over. */
+void channel_send_text(struct channel *channel, char *text);
 
 /* Sends some of a file that is in the page cache, without copying it, and returns how much. No
  * write may be in flight. If that was not all, `written` is called when there is room for more. */

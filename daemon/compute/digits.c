@@ -7,8 +7,6 @@
 #include "daemon/compute/total.h"
 #include "daemon/device/program.h"
 
-#define FRAME_BYTES 3 /* the first digit, the point and the newline */
-
 uint64_t digits_bytes(int places, bool hex)
 {
     return (uint64_t)(places - 1) * (uint64_t)radix_digits(hex) + FRAME_BYTES;

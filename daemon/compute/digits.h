@@ -5,6 +5,8 @@
 
 #include "daemon/compute/bignum.h"
 
+#define FRAME_BYTES 3 /* the first digit, the point and the newline */
+
 struct digits {
     struct device *device;
     struct kernel writer, reader;

@@ -8,6 +8,7 @@
 #define CHUNK_BYTES ((size_t)8 << 20)
 
 struct conveyor {
+    const struct device *device;
     cl_command_queue queue;
     cl_mem pinned;
     char *chunks;
@@ -17,6 +18,7 @@ struct conveyor *conveyor_create(struct device *device)
 {
     struct conveyor *conveyor = NEW(struct conveyor);
     cl_int status;
+    conveyor->device = device;
     conveyor->queue = clCreateCommandQueue(device->context, device->info.handle, 0, &status);
     if (status == CL_SUCCESS)
         conveyor->pinned =
@@ -69,7 +71,7 @@ bool download(struct conveyor *conveyor, cl_mem buffer, size_t size, download_si
                          error);
         }
         if (arrival)
-            status = await_event(conveyor->queue, arrival);
+            status = await_event(conveyor->device, conveyor->queue, arrival);
     }
     if (status != CL_SUCCESS)
         return FAIL(error, ERROR_FAILED, "cannot read the result from the device (OpenCL error %d)",
@@ -88,7 +90,7 @@ cl_int upload(struct conveyor *conveyor, cl_mem buffer, size_t size, upload_sour
         size_t bytes = offset < size ? MIN(CHUNK_BYTES, size - offset) : 0;
         bool filled = bytes > 0 && source(context, chunk_for(conveyor, offset), bytes);
         if (departure)
-            status = await_event(conveyor->queue, departure);
+            status = await_event(conveyor->device, conveyor->queue, departure);
         departure = NULL;
         if (filled && status == CL_SUCCESS)
             status = clEnqueueWriteBuffer(conveyor->queue, buffer, CL_FALSE, offset, bytes,

@@ -3,12 +3,16 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/text.h"
 #include "daemon/device/program.h"
 #include "daemon/device/script.h"
+
+#define SHORTEST_SLEEP_SECONDS 50e-6 /* the kernel makes any sleep this long */
+#define LONGEST_SLEEP_SECONDS 5e-3
 
 /* The bytes of a queued write, which OpenCL may read at any time until it is over. */
 struct upload {
@@ -47,21 +51,45 @@ bool device_is_sound(const struct device *device, struct error *error)
     return device->status == CL_SUCCESS;
 }
 
+void device_recover(struct device *device)
+{
+    if (device->status != CL_MEM_OBJECT_ALLOCATION_FAILURE)
+        return;
+    device->status = CL_SUCCESS;
+    device_finish(device);
+}
+
+static struct device *create(const struct device_info *info, const char *cache_folder,
+                             cl_context context, cl_int status)
+{
+    struct device *device = NEW(struct device);
+    device->info = *info;
+    device->cache_folder = text_copy(cache_folder);
+    device->context = context;
+    if (status == CL_SUCCESS)
+        device->queue = clCreateCommandQueue(context, info->handle, 0, &status);
+    device_check(device, status, "open the device");
+    return device;
+}
+
 struct device *device_open(const struct device_info *info, const char *cache_folder,
                            struct error *error)
 {
-    struct device *device = NEW(struct device);
     cl_int status;
-    device->info = *info;
-    device->cache_folder = text_copy(cache_folder);
-    device->context = clCreateContext(NULL, 1, &info->handle, NULL, NULL, &status);
-    if (status == CL_SUCCESS)
-        device->queue = clCreateCommandQueue(device->context, info->handle, 0, &status);
-    if (device_check(device, status, "open the device"))
+    cl_context context = clCreateContext(NULL, 1, &info->handle, NULL, NULL, &status);
+    struct device *device = create(info, cache_folder, context, status);
+    if (device_is_sound(device, error))
         return device;
-    *error = device->error;
     device_close(device);
     return NULL;
+}
+
+struct device *device_twin(const struct device *first)
+{
+    struct device *twin =
+        create(&first->info, first->cache_folder, first->context, clRetainContext(first->context));
+    programs_share(twin, first->programs);
+    return twin;
 }
 
 void device_close(struct device *device)
@@ -79,12 +107,23 @@ void device_close(struct device *device)
     free(device);
 }
 
+/* Drivers fill fastest with the longest pattern. */
+static cl_int clear(struct device *device, cl_mem buffer, size_t bytes)
+{
+    static const cl_ulong16 zeros;
+    device->has_new_work = true;
+    size_t pattern = MIN(sizeof zeros, bytes & -bytes);
+    return clEnqueueFillBuffer(device->queue, buffer, &zeros, pattern, 0, bytes, 0, NULL, NULL);
+}
+
 cl_mem device_allocate(struct device *device, size_t bytes)
 {
     if (device->status != CL_SUCCESS)
         return NULL;
     cl_int status;
     cl_mem buffer = clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, NULL, &status);
+    if (status == CL_SUCCESS && device->clears_buffers)
+        status = clear(device, buffer, bytes);
     device_check(device, status, "allocate a buffer");
     return buffer;
 }
@@ -104,6 +143,7 @@ void device_write(struct device *device, cl_mem buffer, size_t offset, const voi
     memcpy(upload->bytes, bytes, size);
     upload->next = device->uploads;
     device->uploads = upload;
+    device->has_new_work = true;
     device_check(device,
                  clEnqueueWriteBuffer(device->queue, buffer, CL_FALSE, offset, size, upload->bytes,
                                       0, NULL, NULL),
@@ -124,6 +164,7 @@ void device_read(struct device *device, cl_mem buffer, size_t offset, void *byte
 
 void device_copy(struct device *device, cl_mem target, cl_mem source, size_t size)
 {
+    device->has_new_work = true;
     if (device->status == CL_SUCCESS)
         device_check(device,
                      clEnqueueCopyBuffer(device->queue, source, target, 0, 0, size, 0, NULL, NULL),
@@ -143,6 +184,7 @@ void device_launch(struct device *device, struct kernel kernel, struct grid grid
         return;
     }
     cl_int status = device->status;
+    device->has_new_work = true;
     for (cl_uint i = 0; status == CL_SUCCESS && arguments[i].value; i++)
         status = clSetKernelArg(kernel.handle, i, arguments[i].size, arguments[i].value);
 
@@ -155,33 +197,46 @@ void device_launch(struct device *device, struct kernel kernel, struct grid grid
 }
 
 /* NVIDIA's own waits spin a core, so this polls, and sleeps longer as the wait grows. */
-cl_int await_event(cl_command_queue queue, cl_event event)
+static cl_int poll_event(cl_event event)
 {
     double start = clock_seconds();
-    cl_int state = CL_QUEUED, status = clFlush(queue);
-    while (status == CL_SUCCESS) {
-        status =
-            clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-        if (state <= CL_COMPLETE)
-            break;
-        clock_sleep(fmin((clock_seconds() - start) / 16, 5e-3));
+    for (;;) {
+        cl_int state, status = clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                              sizeof state, &state, NULL);
+        if (status != CL_SUCCESS || state <= CL_COMPLETE)
+            return status != CL_SUCCESS ? status : state;
+        double waited = clock_seconds() - start;
+        if (waited > SHORTEST_SLEEP_SECONDS)
+            clock_sleep(fmin(waited / 16, LONGEST_SLEEP_SECONDS));
     }
+}
+
+cl_int await_event(const struct device *device, cl_command_queue queue, cl_event event)
+{
+    cl_int status = clFlush(queue);
+    if (status == CL_SUCCESS && device->info.is_cpu)
+        clWaitForEvents(1, &event); /* it says less of a failure than the event does */
+    if (status == CL_SUCCESS)
+        status = poll_event(event);
     clReleaseEvent(event);
-    return status != CL_SUCCESS ? status : state;
+    return status;
 }
 
 static void replace_batch(struct device *device, cl_event batch)
 {
     if (device->previous_batch)
-        device_check(device, await_event(device->queue, device->previous_batch), "run a kernel");
+        device_check(device, await_event(device, device->queue, device->previous_batch),
+                     "run a kernel");
     device->previous_batch = batch;
 }
 
 void device_pace(struct device *device)
 {
     cl_event batch = NULL;
-    device_check(device, clEnqueueMarkerWithWaitList(device->queue, 0, NULL, &batch),
-                 "run a kernel");
+    if (device->has_new_work)
+        device_check(device, clEnqueueMarkerWithWaitList(device->queue, 0, NULL, &batch),
+                     "run a kernel");
+    device->has_new_work = false;
     replace_batch(device, batch);
 }
 

@@ -18,6 +18,8 @@ struct device {
     struct program *programs;
     struct upload *uploads;
     struct script *recording; /* if set, launches go into it instead of the queue */
+    bool clears_buffers;      /* a driver hands memory out again as it was left */
+    bool has_new_work;        /* since the last batch */
     cl_event previous_batch;
     unsigned compilations;
 };
@@ -27,10 +29,18 @@ struct device *device_open(const struct device_info *info, const char *cache_fol
                            struct error *error);
 void device_close(struct device *device);
 
+/* The same context and programs with another queue, whose work runs beside the first one's.
+ * It may belong to another thread. */
+struct device *device_twin(const struct device *first);
+
 /* Records the result of an OpenCL call, and tells whether all is still well. */
 bool device_check(struct device *device, cl_int status, const char *action);
 
 bool device_is_sound(const struct device *device, struct error *error);
+
+/* Forgets that memory ran out, which unlike a fault does the context no harm. Release the job's
+ * buffers first. */
+void device_recover(struct device *device);
 
 cl_mem device_allocate(struct device *device, size_t bytes);
 void device_release(cl_mem buffer);
@@ -77,6 +87,6 @@ void device_pace(struct device *device);
 void device_finish(struct device *device);
 
 /* Sleeps until the event is over, releases it, and returns its status. Any thread may call it. */
-cl_int await_event(cl_command_queue queue, cl_event event);
+cl_int await_event(const struct device *device, cl_command_queue queue, cl_event event);
 
 #endif

@@ -43,25 +43,31 @@ json_t *axes_to_json(const int *axes, int count)
     return list;
 }
 
-struct room array_job_need(computation *compute, const void *request, struct array result)
+struct need array_job_need(const struct job_kind *kind, const json_t *params)
 {
-    bool doubles = is_double(result.dtype);
-    struct demand demand = engine_demand(doubles, compute, request);
-    return demand.too_large ? (struct room){UINT64_MAX, UINT64_MAX}
-                            : (struct room){demand.memory, demand.largest_buffer, doubles};
+    struct array_plan plan = kind->plan(kind, params);
+    bool doubles = is_double(plan.result.dtype);
+    struct demand demand = engine_demand(doubles, plan.compute, &plan.request);
+    if (demand.too_large)
+        return (struct need){{UINT64_MAX, UINT64_MAX}};
+    return (struct need){
+        {demand.memory, demand.largest_buffer, doubles}, array_bytes(&plan.result), demand.work};
 }
 
-struct array_job *array_job_start(struct device *device, const json_t *params, computation *compute,
-                                  const void *request, size_t request_size, struct array result)
+struct array array_job_result(const struct job_kind *kind, const json_t *params)
 {
-    struct array_job *job = allocate(1, sizeof *job + request_size);
+    return kind->plan(kind, params).result;
+}
+
+void *array_job_start(const struct job_kind *kind, struct device *device, const json_t *params)
+{
+    struct array_job *job = NEW(struct array_job);
     struct shape shape = shape_for(&device->info);
-    job->compute = compute;
-    job->result = result;
-    memcpy(job->request, request, request_size);
-    for (size_t i = 0; i < json_array_size(json_object_get(params, "inputs")); i++)
+    job->plan = kind->plan(kind, params);
+    for (size_t i = 0; i < kind->input_count; i++)
         job->inputs[i] = job_input(params, i);
-    engine_init(&job->engine, device, &shape, is_double(result.dtype), compute, request);
+    engine_init(&job->engine, device, &shape, is_double(job->plan.result.dtype), job->plan.compute,
+                &job->plan.request);
     return job;
 }
 
@@ -83,15 +89,15 @@ void array_job_step(void *context, struct step_report *report)
     struct array_job *job = context;
     struct engine *engine = &job->engine;
     if (!job->is_recorded)
-        engine_record(engine, job->compute, job->request);
+        engine_record(engine, job->plan.compute, &job->plan.request);
     job->is_recorded = true;
     report->progress = engine_progress(engine);
     if (engine_step(engine))
         return;
     device_finish(engine->device);
     report->outcome = STEP_FINISHED;
-    report->result =
-        (struct device_bytes){*engine_buffer(engine, engine->result, 0), array_bytes(&job->result)};
+    report->result = (struct device_bytes){*engine_buffer(engine, engine->result, 0),
+                                           array_bytes(&job->plan.result)};
 }
 
 void array_job_destroy(void *context)

@@ -95,7 +95,7 @@ static json_t *check(const struct job_kind *kind, json_t *request, const struct 
                      methods[method]);
 }
 
-static struct convolution convolution_from(const struct job_kind *kind, const json_t *params)
+static struct array_plan plan(const struct job_kind *kind, const json_t *params)
 {
     const json_t *axes = json_object_get(params, "axes");
     struct convolution convolution = {
@@ -106,26 +106,8 @@ static struct convolution convolution_from(const struct job_kind *kind, const js
     take_inputs(&convolution, (struct array[]){job_input(params, 0), job_input(params, 1)});
     for (size_t i = 0; i < json_array_size(axes); i++)
         convolution.convolves[item_integer(axes, i)] = true;
-    return convolution;
-}
-
-static struct array result(const struct job_kind *kind, const json_t *params)
-{
-    struct convolution convolution = convolution_from(kind, params);
-    return convolution_result(&convolution);
-}
-
-static struct room need(const struct job_kind *kind, const json_t *params)
-{
-    struct convolution convolution = convolution_from(kind, params);
-    return array_job_need(convolution_compute, &convolution, convolution_result(&convolution));
-}
-
-static void *start(const struct job_kind *kind, struct device *device, const json_t *params)
-{
-    struct convolution convolution = convolution_from(kind, params);
-    return array_job_start(device, params, convolution_compute, &convolution, sizeof convolution,
-                           convolution_result(&convolution));
+    return (struct array_plan){
+        convolution_compute, convolution_result(&convolution), {.convolution = convolution}};
 }
 
 static void step(void *context, struct step_report *report)
@@ -133,20 +115,17 @@ static void step(void *context, struct step_report *report)
     struct array_job *job = context;
     uint64_t indices[MAX_RANK];
     array_job_step(job, report);
-    if (report->outcome != STEP_FINISHED || !is_integer(job->result.dtype) ||
-        !convolution_overflowed(&job->engine, (const void *)job->request, indices))
+    if (report->outcome != STEP_FINISHED || !is_integer(job->plan.result.dtype) ||
+        !convolution_overflowed(&job->engine, &job->plan.request.convolution, indices))
         return;
     error_set(&job->failure, ERROR_FAILED,
               "the result at index %s does not fit int64; make an input floating-point",
-              format_indices(indices, job->result.rank).text);
+              format_indices(indices, job->plan.result.rank).text);
     report->outcome = STEP_FAILED;
     report->objection = job->failure.message;
 }
 
-#define CONVOLUTION_KIND                                                                           \
-    .input_count = 2, .check = check, .need = need, .result = result,                              \
-    .warm_up = array_job_warm_up, .start = start, .input = array_job_input, .step = step,          \
-    .destroy = array_job_destroy
+#define CONVOLUTION_KIND ARRAY_KIND, .input_count = 2, .check = check, .plan = plan, .step = step
 
 const struct job_kind convolve_kind = {"convolve", CONVOLUTION_KIND},
                       correlate_kind = {"correlate", CONVOLUTION_KIND};

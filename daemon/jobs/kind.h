@@ -19,6 +19,12 @@ static inline bool fits(struct room need, struct room capacity)
            need.doubles <= capacity.doubles;
 }
 
+struct need {
+    struct room room; /* with that for a saved state */
+    uint64_t result_bytes;
+    double work; /* roughly, in multiply-adds */
+};
+
 struct device_bytes {
     cl_mem buffer;
     uint64_t size;
@@ -44,14 +50,17 @@ struct saved_state {
 struct job_kind {
     const char *name;
     size_t input_count;
+    bool keeps_time; /* for `stats`, unless the job says otherwise */
 
     /* In the daemon. `check` takes the kind's parameters out of a request (base/params.h) and
      * returns them in the form that the other functions get, or NULL. "inputs" is added to that. */
     json_t *(*check)(const struct job_kind *kind, json_t *request, const struct array *inputs,
                      struct error *error);
-    struct room (*need)(const struct job_kind *kind, const json_t *params); /* saved state too */
-    /* Optional: the result if that is an array, and better words for a job that is too large. */
+    struct need (*need)(const struct job_kind *kind, const json_t *params);
+    /* Optional: two for a job on arrays (array_job.h), and better words for one that is too large.
+     */
     struct array (*result)(const struct job_kind *kind, const json_t *params);
+    struct array_plan (*plan)(const struct job_kind *kind, const json_t *params);
     void (*explain_misfit)(const json_t *params, const struct room *devices, size_t count,
                            struct error *error);
 

@@ -9,6 +9,7 @@
 #include "daemon/jobs/kind.h"
 
 #define STATE_FORMAT 1
+#define WORK_FOR_A_DIGIT 15e3
 #define MAX_GUARD_DIGITS (16 * PI_GUARD_DIGITS)
 
 static json_t *check(const struct job_kind *kind, json_t *request, const struct array *inputs,
@@ -38,10 +39,12 @@ static struct room room_for(struct pi_request request)
     return (struct room){pi_bytes(request) + copy, pi_largest_buffer(request)};
 }
 
-static struct room need(const struct job_kind *kind, const json_t *params)
+static struct need need(const struct job_kind *kind, const json_t *params)
 {
     (void)kind;
-    return room_for(request_from(params));
+    struct pi_request request = request_from(params);
+    return (struct need){room_for(request), request.digits + FRAME_BYTES,
+                         (double)request.digits * WORK_FOR_A_DIGIT};
 }
 
 static void explain_misfit(const json_t *params, const struct room *devices, size_t count,
@@ -141,6 +144,7 @@ static void resume(void *job)
 
 const struct job_kind pi_kind = {
     .name = "pi",
+    .keeps_time = true,
     .check = check,
     .need = need,
     .explain_misfit = explain_misfit,

@@ -79,7 +79,7 @@ static json_t *check(const struct job_kind *kind, json_t *request, const struct 
                      norms[norm], "shift", transform.shift);
 }
 
-static struct transform transform_from(const struct job_kind *kind, const json_t *params)
+static struct array_plan plan(const struct job_kind *kind, const json_t *params)
 {
     const json_t *axes = json_object_get(params, "axes"), *lengths = json_object_get(params, "n");
     struct transform transform = {job_input(params, 0),
@@ -92,32 +92,12 @@ static struct transform transform_from(const struct job_kind *kind, const json_t
         transform.axes[i] = (int)item_integer(axes, i);
         transform.lengths[i] = (uint64_t)item_integer(lengths, i);
     }
-    return transform;
-}
-
-static struct array result(const struct job_kind *kind, const json_t *params)
-{
-    struct transform transform = transform_from(kind, params);
-    return transform_result(&transform);
-}
-
-static struct room need(const struct job_kind *kind, const json_t *params)
-{
-    struct transform transform = transform_from(kind, params);
-    return array_job_need(transform_compute, &transform, transform_result(&transform));
-}
-
-static void *start(const struct job_kind *kind, struct device *device, const json_t *params)
-{
-    struct transform transform = transform_from(kind, params);
-    return array_job_start(device, params, transform_compute, &transform, sizeof transform,
-                           transform_result(&transform));
+    return (struct array_plan){
+        transform_compute, transform_result(&transform), {.transform = transform}};
 }
 
 #define TRANSFORM_KIND                                                                             \
-    .input_count = 1, .check = check, .need = need, .result = result,                              \
-    .warm_up = array_job_warm_up, .start = start, .input = array_job_input,                        \
-    .step = array_job_step, .destroy = array_job_destroy
+    ARRAY_KIND, .input_count = 1, .check = check, .plan = plan, .step = array_job_step
 
 const struct job_kind fft_kind = {"fft", TRANSFORM_KIND}, ifft_kind = {"ifft", TRANSFORM_KIND},
                       rfft_kind = {"rfft", TRANSFORM_KIND}, irfft_kind = {"irfft", TRANSFORM_KIND};

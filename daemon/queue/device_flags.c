@@ -23,7 +23,7 @@ static void after_save(struct store_task *task, const struct error *error)
     if (save->done)
         save->done(save->context, error);
     else if (error)
-        log_line("%s: %s", save->device.id, error->message);
+        log_line(LOG_ERR, "%s: %s", save->device.id, error->message);
     free(save);
 }
 

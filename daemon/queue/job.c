@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <inttypes.h>
+#include <math.h>
 #include <search.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -10,7 +11,11 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "daemon/base/log.h"
+#include "daemon/queue/line.h"
 #include "daemon/store/spool.h"
+
+#define MOST_SMALL_INPUT_BYTES (4 << 20)
+#define LONGEST_POSTPONEMENT 300
 
 #define TO(state) (1U << JOB_##state)
 
@@ -28,7 +33,8 @@ struct save {
     uv_work_t cleanup;
     struct job *job;
     struct job_record record;
-    json_t *events;
+    struct event *events; /* these two are given back if the save fails */
+    struct blob *result;
 };
 
 /* A job starts with its id, so an id can stand in for a job. */
@@ -38,77 +44,67 @@ static int compare_ids(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+static void free_events(struct event *events)
+{
+    for (struct event *next; events; events = next) {
+        next = events->next;
+        free(events);
+    }
+}
+
 static void free_job(void *memory)
 {
     struct job *job = memory;
+    line_leave(job);
     job_record_clear(&job->record);
-    json_decref(job->unsaved_events);
+    free_events(job->unsaved_events);
+    free(job_take_inputs(job));
+    free(job->unsaved_result);
     free(job->prerequisites);
     free(job);
-}
-
-void ledger_init(struct ledger *ledger, uv_loop_t *loop, const char *state_folder)
-{
-    *ledger = (struct ledger){.loop = loop, .state_folder = state_folder};
-    TAILQ_INIT(&ledger->line);
 }
 
 void ledger_destroy(struct ledger *ledger)
 {
     tdestroy(ledger->by_id, free_job);
+    accounts_destroy(&ledger->accounts);
 }
 
-static bool goes_before(const struct job *a, const struct job *b)
+static struct fit fit_of(const struct job *job)
 {
-    if (a->record.priority != b->record.priority)
-        return a->record.priority > b->record.priority;
-    return a->record.id < b->record.id;
-}
-
-static bool belongs_in_line(const struct job *job)
-{
-    return job->record.state == JOB_QUEUED && !job->is_blocked;
-}
-
-static void leave_line(struct job *job)
-{
-    if (belongs_in_line(job))
-        TAILQ_REMOVE(&job->ledger->line, job, in_line);
-}
-
-static void join_line(struct job *job)
-{
-    if (!belongs_in_line(job))
-        return;
-    struct job_line *line = &job->ledger->line;
-    struct job *ahead = TAILQ_LAST(line, job_line);
-    if (ahead && goes_before(job, TAILQ_FIRST(line)))
-        ahead = NULL;
-    while (ahead && goes_before(job, ahead))
-        ahead = TAILQ_PREV(ahead, job_line, in_line);
-    if (ahead)
-        TAILQ_INSERT_AFTER(line, ahead, job, in_line);
-    else
-        TAILQ_INSERT_HEAD(line, job, in_line);
-}
-
-struct job *ledger_adopt(struct ledger *ledger, struct job_record *record)
-{
-    struct job *job = NEW(struct job);
-    job->record = *record;
-    *record = (struct job_record){0};
-    job->ledger = ledger;
-    job->shown_state = job->record.state;
     const struct job_kind *kind = job_kind_named(job->record.kind);
     assert(kind); /* a new kind comes with a migration, so an older gpud never meets it */
     json_t *params = json_loads(job->record.params, 0, NULL);
-    job->need = kind->need(kind, params);
+    struct need need = kind->need(kind, params);
     json_decref(params);
+    return roster_fit(job->ledger->roster, need, job->record.wanted_device);
+}
 
+/* Puts the job into its line or out of it, as befits it now. */
+static void line_up(struct job *job)
+{
+    bool is_ready = job->record.state == JOB_QUEUED && !job->is_blocked && !job->postponed_until;
+    if (job->record.state == JOB_QUEUED && !job->fit.memory)
+        job->fit = fit_of(job);
+    if (!is_ready)
+        line_leave(job);
+    else if (!job->line)
+        line_join(job);
+}
+
+struct job *ledger_adopt(struct ledger *ledger, struct job_record *record, const struct fit *fit)
+{
+    struct job *job = NEW(struct job);
+    *job = (struct job){*record,
+                        account_of(&ledger->accounts, record->uid),
+                        record->state,
+                        .is_blocked = record->prerequisites,
+                        .fit = fit ? *fit : (struct fit){0},
+                        .ledger = ledger};
+    *record = (struct job_record){0};
     tsearch(job, &ledger->by_id, compare_ids);
     TAILQ_INIT(&job->waiters);
-    job->is_blocked = job->record.prerequisites;
-    join_line(job);
+    line_up(job);
     return job;
 }
 
@@ -122,7 +118,7 @@ struct job *ledger_find_or_adopt(struct ledger *ledger, struct job_record *recor
 {
     struct job *job = ledger_find(ledger, record->id);
     if (!job)
-        return ledger_adopt(ledger, record);
+        return ledger_adopt(ledger, record, NULL);
     job_record_clear(record);
     return job;
 }
@@ -226,29 +222,39 @@ static void wake_waiters(struct job *job, const struct error *error)
     }
 }
 
+static void append_events(struct event **list, struct event *events)
+{
+    while (*list)
+        list = &(*list)->next;
+    *list = events;
+}
+
 void job_log(struct job *job, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    json_t *message = json_vsprintf(format, arguments);
+    char *message = text_vformat(format, arguments);
     va_end(arguments);
-    if (!job->unsaved_events)
-        job->unsaved_events = json_array();
-    json_array_append_new(job->unsaved_events,
-                          json_pack("{sf so}", "time", clock_date(), "message", message));
+    size_t size = strlen(message) + 1;
+    struct event *event = allocate(1, sizeof *event + size);
+    event->time = clock_date();
+    memcpy(event->message, message, size);
+    append_events(&job->unsaved_events, event);
+    free(message);
 }
 
 static void run_save(struct store_task *task, struct database *database)
 {
     struct save *save = CONTAINER_OF(task, struct save, task);
-    records_save_job(database, &save->record);
-    records_add_events(database, save->record.id, save->events);
+    records_update_job(database, &save->record);
+    records_save_small(database, SMALL_RESULTS, save->record.id, save->result);
+    for (const struct event *event = save->events; event; event = event->next)
+        records_add_event(database, save->record.id, event->time, event->message);
 }
 
 static void free_save(struct save *save)
 {
     job_record_clear(&save->record);
-    json_decref(save->events);
     free(save);
 }
 
@@ -270,6 +276,10 @@ static void saved(struct save *save)
 static void not_saved(struct save *save, const struct error *error)
 {
     struct job *job = save->job;
+    append_events(&save->events, job->unsaved_events);
+    job->unsaved_events = save->events;
+    if (save->result)
+        job->unsaved_result = save->result;
     free_save(save);
     job->saving = SAVE_FAILED;
     LIST_INSERT_HEAD(&job->ledger->unsaved, job, among_unsaved);
@@ -295,9 +305,11 @@ static void after_save(struct store_task *task, const struct error *error)
         not_saved(save, error);
         return;
     }
-    for (size_t i = 0; i < json_array_size(save->events); i++)
-        json_array_remove(save->job->unsaved_events, 0);
-    if (save->record.state == JOB_DONE && save->record.durable)
+    free_events(save->events);
+    save->job->ledger->unsaved_results -= save->result != NULL;
+    free(save->result);
+    if (save->record.state == JOB_DONE && save->record.durable &&
+        job_kind_named(save->record.kind)->save)
         uv_queue_work(save->job->ledger->loop, &save->cleanup, remove_checkpoints, after_cleanup);
     else
         saved(save);
@@ -316,7 +328,10 @@ void job_save(struct job *job)
     *save = (struct save){{run_save, after_save},
                           .job = job,
                           .record = job_record_copy(&job->record),
-                          .events = json_deep_copy(job->unsaved_events)};
+                          .events = job->unsaved_events,
+                          .result = job->unsaved_result};
+    job->unsaved_events = NULL;
+    job->unsaved_result = NULL;
     job->saving = SAVING;
     store_write(job->ledger->store, &save->task);
 }
@@ -327,14 +342,77 @@ void ledger_retry_saves(struct ledger *ledger)
         job_save(LIST_FIRST(&ledger->unsaved));
 }
 
+static void end_postponement(struct job *job)
+{
+    if (job->postponed_until)
+        LIST_REMOVE(job, among_postponed);
+    job->postponed_until = 0;
+}
+
+void ledger_end_postponements(struct ledger *ledger)
+{
+    double now = clock_seconds();
+    for (struct job *job = LIST_FIRST(&ledger->postponed), *next; job; job = next) {
+        next = LIST_NEXT(job, among_postponed);
+        if (job->postponed_until <= now) {
+            end_postponement(job);
+            line_up(job);
+        }
+    }
+}
+
+void job_postpone(struct job *job)
+{
+    double seconds = fmin(exp2(job->postponements), LONGEST_POSTPONEMENT);
+    if (seconds < LONGEST_POSTPONEMENT)
+        job->postponements++;
+    job->postponed_until = clock_seconds() + seconds;
+    LIST_INSERT_HEAD(&job->ledger->postponed, job, among_postponed);
+    line_up(job);
+}
+
+void job_charge_checkpoints(struct job *job, int64_t bytes)
+{
+    job->owner->disk_bytes += bytes - job->record.checkpoint_bytes;
+    job->record.checkpoint_bytes = bytes;
+}
+
+void job_keep_inputs(struct job *job, struct blob **inputs)
+{
+    if (job->ledger->small_input_bytes + blob_size(*inputs) > MOST_SMALL_INPUT_BYTES)
+        return;
+    job->ledger->small_input_bytes += blob_size(*inputs);
+    job->small_inputs = *inputs;
+    *inputs = NULL;
+}
+
+struct blob *job_take_inputs(struct job *job)
+{
+    struct blob *inputs = job->small_inputs;
+    job->ledger->small_input_bytes -= blob_size(inputs);
+    job->small_inputs = NULL;
+    return inputs;
+}
+
+void job_take_result(struct job *job, struct blob **result)
+{
+    job->record.has_small_result = *result != NULL;
+    job->ledger->unsaved_results += *result != NULL;
+    job->unsaved_result = *result;
+    *result = NULL;
+}
+
 void job_change(struct job *job, enum job_state state, const char *reason)
 {
     struct job_record *record = &job->record;
     assert(legal_changes[record->state] & 1U << state);
-    leave_line(job);
+    account_count(job->owner, record, -1);
     record->state = state;
+    account_count(job->owner, record, 1);
+    job->ledger->arrivals[state]++;
     job->stop = STOP_NONE;
-    join_line(job);
+    end_postponement(job);
+    line_up(job);
     if (state == JOB_QUEUED || state == JOB_RUNNING)
         job->shown_state = state;
 
@@ -342,26 +420,24 @@ void job_change(struct job *job, enum job_state state, const char *reason)
     record->reason = text_copy(reason);
     record->finished_at = has_ended(state) ? clock_date() : 0;
     if (state == JOB_FAILED) {
-        log_line("job %" PRId64 " failed: %s", record->id, reason);
+        log_line(LOG_WARNING, "job %" PRId64 " (%s) failed: %s", record->id, record->user, reason);
         job_log(job, "failed: %s", reason);
     } else if (state == JOB_PAUSED || state == JOB_CANCELLED) {
         job_log(job, "%s", job_state_names[state]);
     }
-    job_save(job);
+    if (state != JOB_RUNNING)
+        job_save(job);
 }
 
 void job_block(struct job *job, bool is_blocked)
 {
-    if (is_blocked == job->is_blocked)
-        return;
-    leave_line(job);
     job->is_blocked = is_blocked;
-    join_line(job);
+    line_up(job);
 }
 
 void job_requeue(struct job *job, const char *command)
 {
-    job->postponed_until = job->postponement = 0;
+    job->postponements = 0;
     job_log(job, "queued again by %s", command);
     job_change(job, JOB_QUEUED, NULL);
 }

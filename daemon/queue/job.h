@@ -5,12 +5,19 @@
 #ifndef GPUD_QUEUE_JOB_H
 #define GPUD_QUEUE_JOB_H
 
-#include "daemon/jobs/kind.h"
-#include "daemon/store/records.h"
+#include "daemon/queue/account.h"
+#include "daemon/queue/roster.h"
 #include "daemon/store/store.h"
 
 /* Why a running job was told to stop. A later one outranks an earlier. */
-enum stop_cause { STOP_NONE, STOP_SHUTDOWN, STOP_TIME_LIMIT, STOP_PAUSE, STOP_CANCEL };
+enum stop_cause {
+    STOP_NONE,
+    STOP_TURN_IS_OVER,
+    STOP_SHUTDOWN,
+    STOP_TIME_LIMIT,
+    STOP_PAUSE,
+    STOP_CANCEL
+};
 
 #define RESULT_IS_DAMAGED "its stored result is damaged; retry computes it again"
 
@@ -25,46 +32,55 @@ struct job_waiter {
 
 struct job {
     struct job_record record;
+    struct account *owner;
     enum job_state shown_state; /* clients see a job stop only once that is durable */
-    struct room need;
-    unsigned holders;    /* requests that keep it in memory */
-    unsigned dependents; /* unfinished jobs that wait for it, and so do the same */
+    unsigned holders;           /* requests that keep it in memory */
+    unsigned dependents;        /* unfinished jobs that wait for it, and so do the same */
     bool removed;
 
     /* The scheduler's. */
-    struct prerequisites *prerequisites; /* one allocation */
+    bool is_blocked;
+    unsigned char postponements;
+    unsigned char crowded_device; /* 1 + the index of one whose memory another program held */
     enum stop_cause stop;
-    double postponed_until, postponement;
-    double earlier_seconds, eta_seconds;
-    struct {
-        double progress, seconds;
-    } first_report;
+    struct fit fit;                      /* known once it has been queued */
+    struct line *line;                   /* NULL unless it is ready to start */
+    struct prerequisites *prerequisites; /* one allocation */
+    double postponed_until;              /* 0 unless it is postponed */
+    LIST_ENTRY(job) among_postponed;
 
     /* The ledger's. */
     struct ledger *ledger;
     TAILQ_HEAD(, job_waiter) waiters;
-    bool is_blocked;
-    TAILQ_ENTRY(job) in_line;
     LIST_ENTRY(job) among_unsaved;
-    json_t *unsaved_events;
+    struct event *unsaved_events;
+    struct blob *small_inputs, *unsaved_result;
     enum { SAVED, SAVING, CHANGED_WHILE_SAVING, SAVE_FAILED } saving;
 };
 
-struct ledger {
-    uv_loop_t *loop;
-    struct store *store;
-    const char *state_folder;
-    void *by_id;
-    TAILQ_HEAD(job_line, job)
-    line; /* the queued jobs that are not blocked, by priority and then by age */
-    LIST_HEAD(, job) unsaved;
+struct event {
+    struct event *next;
+    double time;
+    char message[];
 };
 
-void ledger_init(struct ledger *ledger, uv_loop_t *loop, const char *state_folder);
+/* Fill in the first three, and the store before anything is saved or fetched. */
+struct ledger {
+    uv_loop_t *loop;
+    const char *state_folder;
+    const struct roster *roster;
+    struct store *store;
+    struct accounts accounts;
+    void *by_id;
+    LIST_HEAD(, job) unsaved, postponed;
+    size_t small_input_bytes, unsaved_results;
+    uint64_t arrivals[JOB_STATES]; /* in each state, since the daemon started */
+};
+
 void ledger_destroy(struct ledger *ledger);
 
-/* Takes the record over. */
-struct job *ledger_adopt(struct ledger *ledger, struct job_record *record);
+/* Takes the record over; its owner's account must count it already. `fit` may be NULL. */
+struct job *ledger_adopt(struct ledger *ledger, struct job_record *record, const struct fit *fit);
 
 /* NULL unless it is in memory. */
 struct job *ledger_find(const struct ledger *ledger, int64_t id);
@@ -82,6 +98,7 @@ void ledger_each(struct ledger *ledger, void (*visit)(void *context, struct job 
                  void *context);
 
 void ledger_retry_saves(struct ledger *ledger);
+void ledger_end_postponements(struct ledger *ledger);
 
 /* Frees the job if it has ended and nothing is being done to it. */
 void job_release(struct job *job);
@@ -90,11 +107,27 @@ void job_release(struct job *job);
 void job_log(struct job *job, const char *format, ...) PRINTF_LIKE(2);
 void job_save(struct job *job);
 
-/* Moves the job to another state and saves it. A failure, pause or cancellation is logged here. */
+/* Moves the job to another state and saves it. A failure, pause or cancellation is logged here.
+ * A start is not saved yet: nothing depends on it, and a tiny job's end would have to wait for it.
+ */
 void job_change(struct job *job, enum job_state state, const char *reason);
 
 /* A blocked job waits for others, and is kept out of the line so that it slows nobody. */
 void job_block(struct job *job, bool is_blocked);
+
+/* Keeps a queued job out of the line, for twice as long as the last time. */
+void job_postpone(struct job *job);
+
+/* Sets what its checkpoints count against its owner's disk limit. */
+void job_charge_checkpoints(struct job *job, int64_t bytes);
+
+/* Keeps a new job's small inputs in memory, if there is room, so that its start need not wait for
+ * the database. job_take_inputs gives them up, or NULL. */
+void job_keep_inputs(struct job *job, struct blob **inputs);
+struct blob *job_take_inputs(struct job *job);
+
+/* Takes over a small result, if there is one, to be saved with the job. */
+void job_take_result(struct job *job, struct blob **result);
 
 /* `command` is for the log. */
 void job_requeue(struct job *job, const char *command);

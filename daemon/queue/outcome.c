@@ -1,37 +1,29 @@
 #include "daemon/queue/outcome.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
-#include "common/clock.h"
 #include "common/text.h"
 #include "common/units.h"
 
 #define MOST_CRASHES 3
 #define MOST_FAILED_CHECKS 2
-#define FIRST_POSTPONEMENT 1
-#define LONGEST_POSTPONEMENT 300
-
-void outcome_begin(struct job *job)
-{
-    job->earlier_seconds = job->record.compute_seconds;
-    job->postponed_until = job->eta_seconds = job->first_report.progress = 0;
-}
+#define KEPT_CHECKPOINTS 2
 
 /* The pace is that of this attempt alone, which may have begun anywhere. */
-static void note_progress(struct job *job, double progress, double seconds)
+static void note_progress(struct job *job, struct attempt_notes *notes, double progress,
+                          double seconds)
 {
-    job->record.compute_seconds = job->earlier_seconds + seconds;
+    double now = job->record.compute_seconds = notes->started_at + seconds;
     if (progress == 0)
         return;
     job->record.progress = progress;
-    if (job->first_report.progress == 0) {
-        job->first_report.progress = progress;
-        job->first_report.seconds = seconds;
-    } else if (progress > job->first_report.progress) {
-        job->eta_seconds = (1 - progress) * (seconds - job->first_report.seconds) /
-                           (progress - job->first_report.progress);
+    if (notes->first_progress == 0) {
+        notes->first_progress = progress;
+        notes->turn_began_at = notes->first_progress_at = now;
+    } else if (progress > notes->first_progress) {
+        notes->eta_seconds =
+            (1 - progress) * (now - notes->first_progress_at) / (progress - notes->first_progress);
     }
 }
 
@@ -56,30 +48,44 @@ static void note_start(struct job *job, int64_t step)
     job_save(job);
 }
 
-static void note_checkpoint(struct job *job, int64_t step, double seconds)
+static void note_checkpoint(struct job *job, const json_t *message)
 {
-    job->record.checkpoint_step = step;
+    job->record.checkpoint_step = field_integer(message, "step");
     job->record.durable = true;
     job->record.crashes = 0;
-    job_log(job, "checkpointed step %" PRId64 " in %s", step, format_duration(seconds).text);
+    job_charge_checkpoints(job, KEPT_CHECKPOINTS * field_integer(message, "size"));
+    job_log(job, "checkpointed step %" PRId64 " in %s", job->record.checkpoint_step,
+            format_duration(field_number(message, "seconds")).text);
     job_save(job);
 }
 
-void outcome_news(struct job *job, const json_t *message)
+static void note_refusal_to_pause(struct job *job, struct attempt_notes *notes)
+{
+    if (job->stop != STOP_PAUSE && job->stop != STOP_TURN_IS_OVER)
+        return;
+    job_log(job, "not %s, since its work would be lost",
+            job->stop == STOP_PAUSE ? "paused" : "stopped for another job");
+    job->stop = STOP_NONE;
+    notes->turn_began_at = job->record.compute_seconds;
+    job_save(job);
+}
+
+void outcome_news(struct job *job, struct attempt_notes *notes, const json_t *message)
 {
     if (field_is(message, "type", "progress")) {
-        note_progress(job, field_number(message, "progress"), field_number(message, "seconds"));
+        note_progress(job, notes, field_number(message, "progress"),
+                      field_number(message, "seconds"));
+        if (job->unsaved_events && job->saving == SAVED && field_number(message, "seconds") > 0)
+            job_save(job); /* its start */
     } else if (field_is(message, "type", "started")) {
         note_start(job, field_integer(message, "step"));
     } else if (field_is(message, "type", "checkpointed")) {
-        note_checkpoint(job, field_integer(message, "step"), field_number(message, "seconds"));
+        note_checkpoint(job, message);
     } else if (field_is(message, "type", "note")) {
         job_log(job, "%s", field_text(message, "message"));
         job_save(job);
-    } else if (field_is(message, "type", "not_paused") && job->stop == STOP_PAUSE) {
-        job->stop = STOP_NONE;
-        job_log(job, "not paused, since its work would be lost");
-        job_save(job);
+    } else if (field_is(message, "type", "not_paused")) {
+        note_refusal_to_pause(job, notes);
     }
 }
 
@@ -112,13 +118,15 @@ static void crash(struct job *job, const char *reason)
         fail(job, text_format("%s, %d times without progress", reason, MOST_CRASHES));
 }
 
-static void finish(struct job *job, const json_t *message)
+static void finish(struct job *job, const json_t *message, struct blob **attachment)
 {
     struct job_record *record = &job->record;
     record->progress = 1;
     record->verified = field_flag(message, "verified");
     record->result_size = field_integer(message, "size");
     record->result_checksum = field_integer(message, "checksum");
+    job_take_result(job, attachment);
+    job_charge_checkpoints(job, 0);
     job_log(job, "done%s after %s of computing", record->verified ? " and verified" : "",
             format_duration(record->compute_seconds).text);
     job_change(job, JOB_DONE, NULL);
@@ -127,6 +135,7 @@ static void finish(struct job *job, const json_t *message)
 static bool fail_check(struct job *job, const char *objection)
 {
     job->record.checkpoint_step = 0;
+    job_charge_checkpoints(job, 0);
     if (++job->record.failed_checks >= MOST_FAILED_CHECKS) {
         fail(job, text_format("its check failed twice: %s", objection));
         return true;
@@ -136,11 +145,18 @@ static bool fail_check(struct job *job, const char *objection)
     return false;
 }
 
-static void postpone(struct job *job, const char *reason)
+void outcome_postponed(struct job *job, const char *reason)
 {
-    job->postponement = fmin(fmax(2 * job->postponement, FIRST_POSTPONEMENT), LONGEST_POSTPONEMENT);
-    job->postponed_until = clock_seconds() + job->postponement;
     set_down(job, reason);
+    if (job->record.state == JOB_QUEUED)
+        job_postpone(job);
+}
+
+static const char *why_stopped(const struct job *job)
+{
+    if (job->stop == STOP_TURN_IS_OVER)
+        return "it has had its share of the device for now";
+    return job->stop == STOP_SHUTDOWN ? "the daemon stopped" : "it was resumed";
 }
 
 /* If the input was another job's result, the trouble is that job's (queue/prerequisites.h). */
@@ -156,25 +172,26 @@ static void lose_input(struct job *job, int64_t source_id)
     }
 }
 
-bool outcome_ended(struct job *job, const json_t *message)
+bool outcome_ended(struct job *job, struct attempt_notes *notes, const json_t *message,
+                   struct blob **attachment)
 {
     const char *text = field_text(message, "message");
-    note_progress(job, 0, field_number(message, "seconds"));
+    note_progress(job, notes, 0, field_number(message, "seconds"));
     if (field_is(message, "outcome", "wrong"))
         return fail_check(job, text);
 
     if (field_is(message, "outcome", "done"))
-        finish(job, message);
+        finish(job, message, attachment);
     else if (field_is(message, "outcome", "failed"))
         job_change(job, JOB_FAILED, text);
     else if (field_is(message, "outcome", "damaged"))
         lose_input(job, field_integer(message, "job"));
     else if (field_is(message, "outcome", "postponed"))
-        postpone(job, text);
+        outcome_postponed(job, text);
     else if (field_is(message, "outcome", "fault"))
         crash(job, text);
     else
-        set_down(job, job->stop == STOP_SHUTDOWN ? "the daemon stopped" : "it was resumed");
+        set_down(job, why_stopped(job));
     return false;
 }
 

@@ -6,6 +6,7 @@
 
 #include "common/memory.h"
 #include "common/text.h"
+#include "daemon/queue/scheduler.h"
 
 struct prerequisite {
     struct job_waiter waiter;
@@ -23,11 +24,6 @@ struct prerequisites {
     size_t count, unfetched;
     struct prerequisite each[];
 };
-
-static bool has_failed(enum job_state state)
-{
-    return state == JOB_FAILED || state == JOB_CANCELLED;
-}
 
 int64_t prerequisites_awaited(const struct job *job)
 {
@@ -77,7 +73,7 @@ static void fail_or_dispatch(struct prerequisites *all)
     }
     job_block(dependent, prerequisites_awaited(dependent));
     if (!dependent->is_blocked)
-        queue_dispatch(all->queue);
+        schedule(all->queue);
 }
 
 static void review(struct prerequisites *all)
@@ -227,7 +223,7 @@ static void retry_dependents(struct store_task *task, const struct error *error)
             retry(search->queue, job);
         job_release(job);
     }
-    queue_dispatch(search->queue);
+    schedule(search->queue);
     search->retried->holders--;
     job_release(search->retried);
     free(search->records);
@@ -241,5 +237,5 @@ void retry_with_dependents(struct queue *queue, struct job *job)
     job->holders++;
     retry(queue, job);
     store_read(queue->ledger.store, &search->task);
-    queue_dispatch(queue);
+    schedule(queue);
 }

@@ -1,26 +1,13 @@
-/* The scheduler: gives queued jobs to free devices, and stops them when it must. */
+/* The ledger of jobs and the stations that run them, from the daemon's start to its stop. */
 #ifndef GPUD_QUEUE_QUEUE_H
 #define GPUD_QUEUE_QUEUE_H
 
-#include "daemon/queue/job.h"
-#include "daemon/queue/policy.h"
-#include "daemon/queue/roster.h"
-#include "daemon/queue/supervisor.h"
+#include "daemon/queue/station.h"
 
 struct queue_options {
     const char *state_folder;
-    uint64_t device_memory;     /* 0: no cap */
-    double checkpoint_interval; /* negative: the default rule */
-    double stall_seconds;
-};
-
-/* A device, its worker and the job on it. */
-struct station {
-    struct supervisor supervisor;
-    struct queue *queue;
-    struct room capacity;
-    struct job *job;
-    bool job_has_begun;
+    struct station_options stations;
+    double time_slice;
 };
 
 struct queue {
@@ -28,6 +15,7 @@ struct queue {
     struct queue_options options;
     struct station *stations;
     size_t station_count;
+    double accounted_at; /* of clock_seconds: the shares are up to date until then */
     uv_timer_t ticker;
     unsigned ticks;
     bool stopping;
@@ -45,16 +33,7 @@ bool queue_start(struct queue *queue, uv_loop_t *loop, struct database *database
 void queue_stop(struct queue *queue, void (*stopped)(struct queue *queue));
 void queue_destroy(struct queue *queue);
 
-/* Starts whatever can start now. */
-void queue_dispatch(struct queue *queue);
-
-/* Tells a running job to stop. Its state changes when it has. */
-void queue_stop_job(struct queue *queue, struct job *job, enum stop_cause cause);
-
 /* NULL if there is none. */
 struct station *queue_station(const struct queue *queue, const char *device_id);
-
-/* Why a queued job is not running. The caller frees it. */
-char *queue_wait_reason(const struct queue *queue, const struct job *job);
 
 #endif

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,7 +12,7 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "daemon/base/log.h"
-#include "daemon/worker/messages.h"
+#include "daemon/queue/policy.h"
 
 #define PROBE_MILLISECONDS 60000
 
@@ -25,7 +26,7 @@ static json_t *run_probe(void)
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return NULL;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], WORKER_CHANNEL_DESCRIPTOR);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], FIRST_LANE_DESCRIPTOR);
     bool started = posix_spawn(&probe, OWN_PROGRAM, &actions, NULL, arguments, environ) == 0;
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
@@ -54,7 +55,7 @@ static void add_present(struct roster *roster)
 {
     json_t *list = run_probe();
     if (!list)
-        log_line("the OpenCL drivers did not answer");
+        log_line(LOG_ERR, "the OpenCL drivers did not answer");
     for (; roster->count < json_array_size(list); roster->count++) {
         const json_t *found = json_array_get(list, roster->count);
         struct device_record *device = &roster->devices[roster->count];
@@ -131,7 +132,7 @@ static bool choose(struct roster *roster, struct roster *available, const char *
         return choose_listed(roster, available, selection, error);
     choose_type(roster, available, false);
     if (!selection && roster->count == 0)
-        log_line("there is no GPU, so the CPU will compute");
+        log_line(LOG_WARNING, "there is no GPU, so the CPU will compute");
     if (selection || roster->count == 0)
         choose_type(roster, available, true);
     return true;
@@ -152,6 +153,29 @@ bool roster_draw_up(struct roster *roster, struct database *database, const char
     for (size_t i = 0; i < roster->count; i++)
         records_save_device(database, &roster->devices[i]);
     if (!database_take_error(database, "record the devices", &unsaved))
-        log_line("%s", unsaved.message);
+        log_line(LOG_ERR, "%s", unsaved.message);
     return chosen;
+}
+
+/* The driver and its context take some of the memory. */
+struct room roster_capacity(const struct roster *roster, size_t index)
+{
+    const struct device_record *device = &roster->devices[index];
+    uint64_t memory = (uint64_t)device->memory / 16 * 15;
+    return (struct room){roster->memory_cap ? MIN(roster->memory_cap, memory) : memory,
+                         (uint64_t)device->largest_buffer, device->has_doubles};
+}
+
+struct fit roster_fit(const struct roster *roster, struct need need, const char *wanted)
+{
+    uint64_t devices = 0;
+    bool only_cpus = true;
+    for (size_t i = 0; i < roster->count; i++) {
+        if ((wanted && strcmp(wanted, roster->devices[i].id) != 0) ||
+            !fits(need.room, roster_capacity(roster, i)))
+            continue;
+        devices |= (uint64_t)1 << i;
+        only_cpus &= roster->devices[i].is_cpu;
+    }
+    return (struct fit){devices, need.room.memory, policy_lane(need.work, only_cpus)};
 }

@@ -1,18 +1,31 @@
-/* Decides at start-up which devices the daemon uses. */
+/* Which devices the daemon uses, as decided at start-up, and which of them a job fits. */
 #ifndef GPUD_QUEUE_ROSTER_H
 #define GPUD_QUEUE_ROSTER_H
 
-#include "daemon/device/discovery.h"
+#include "daemon/jobs/kind.h"
 #include "daemon/store/records.h"
+#include "daemon/worker/messages.h"
 
 struct roster {
     struct device_record devices[MAX_DEVICES];
     size_t count;
+    uint64_t memory_cap; /* 0 for none */
+};
+
+struct fit {
+    uint64_t devices; /* a bit for each of the roster's */
+    uint64_t memory;
+    enum lane lane;
 };
 
 /* `selection` is "all", ids with commas between, or NULL: every GPU, or with no GPU the CPUs.
  * A GPU that was used before counts even if it is missing now, unless it was disabled. */
 bool roster_draw_up(struct roster *roster, struct database *database, const char *selection,
                     struct error *error);
+
+struct room roster_capacity(const struct roster *roster, size_t index);
+
+/* `wanted` is a device's id, or NULL for any. */
+struct fit roster_fit(const struct roster *roster, struct need need, const char *wanted);
 
 #endif

@@ -6,18 +6,20 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "daemon/base/log.h"
-#include "daemon/worker/messages.h"
 
 #define COMPILING_SECONDS 900
 #define LEAVING_SECONDS 2
 #define FIRST_RESTART_DELAY 0.2
 #define LONGEST_RESTART_DELAY 30
 
-/* It is over when it has exited and its last line has been read, in either order. */
+/* It is over when it has exited and its last lines have been read, in any order. */
 struct worker_process {
     struct supervisor *supervisor;
     uv_process_t handle;
-    struct channel channel;
+    struct post {
+        struct mailbox mailbox;
+        struct worker_process *process;
+    } posts[LANES];
     int open_handles;
     char ending[128];
 };
@@ -25,7 +27,7 @@ struct worker_process {
 static void set_trouble(struct supervisor *supervisor, const char *trouble)
 {
     if (trouble && (!supervisor->trouble || strcmp(trouble, supervisor->trouble) != 0))
-        log_line("%s (%s) is %s: %s", supervisor->device.id, supervisor->device.name,
+        log_line(LOG_ERR, "%s (%s) is %s: %s", supervisor->device.id, supervisor->device.name,
                  supervisor->missing ? "missing" : "failing", trouble);
     free(supervisor->trouble);
     supervisor->trouble = text_copy(trouble);
@@ -42,7 +44,7 @@ static void on_worker_gone(struct supervisor *supervisor, const char *how)
 {
     bool was_starting = supervisor->state == WORKER_STARTING;
     if (!supervisor->stopping && supervisor->state != WORKER_LEAVING)
-        log_line("the worker of %s %s", supervisor->device.id, how);
+        log_line(LOG_ERR, "the worker of %s %s", supervisor->device.id, how);
     if (was_starting && !supervisor->stopping) {
         set_trouble(supervisor, "its worker does not start");
         put_off_restart(supervisor);
@@ -67,9 +69,9 @@ static void on_process_closed(uv_handle_t *handle)
     on_handle_closed(CONTAINER_OF(handle, struct worker_process, handle));
 }
 
-static void on_channel_closed(struct channel *channel)
+static void on_mailbox_closed(struct mailbox *mailbox)
 {
-    on_handle_closed(CONTAINER_OF(channel, struct worker_process, channel));
+    on_handle_closed(CONTAINER_OF(mailbox, struct post, mailbox)->process);
 }
 
 static void on_process_exit(uv_process_t *handle, int64_t status, int signal)
@@ -85,42 +87,50 @@ static void on_process_exit(uv_process_t *handle, int64_t status, int signal)
     uv_close((uv_handle_t *)handle, on_process_closed);
 }
 
-static void on_channel_ended(struct channel *channel, enum channel_end why)
+static void on_mailbox_ended(struct mailbox *mailbox)
 {
-    (void)why;
-    channel_close(channel);
+    channel_close(&mailbox->channel);
 }
 
+static void close_channels(struct worker_process *process)
+{
+    for (int lane = 0; lane < LANES; lane++)
+        channel_close(&process->posts[lane].mailbox.channel);
+}
+
+/* For the worker as a whole. */
 static void expect_within(struct supervisor *supervisor, double seconds)
 {
-    supervisor->silence = 0;
-    supervisor->patience = seconds;
+    memset(supervisor->vigils, 0, sizeof supervisor->vigils);
+    supervisor->vigils[0] = (struct vigil){true, .patience = seconds};
 }
 
 static void let_leave(struct supervisor *supervisor)
 {
     supervisor->state = WORKER_LEAVING;
     expect_within(supervisor, LEAVING_SECONDS);
-    channel_close(&supervisor->process->channel);
+    close_channels(supervisor->process);
 }
 
 static void on_ready(struct supervisor *supervisor, int64_t compiled)
 {
-    log_line("%s (%s) is ready; it compiled %d programs", supervisor->device.id,
+    log_line(LOG_INFO, "%s (%s) is ready; it compiled %d programs", supervisor->device.id,
              supervisor->device.name, (int)compiled);
-    supervisor->state = WORKER_IDLE;
+    supervisor->state = WORKER_READY;
+    supervisor->vigils[0].is_kept = false;
     supervisor->missing = false;
     supervisor->restart_delay = 0;
     set_trouble(supervisor, NULL);
     supervisor->events->ready(supervisor);
 }
 
-static void on_line(struct channel *channel, const char *line, size_t length)
+static void on_message(struct mailbox *mailbox, const json_t *message, struct blob **attachment)
 {
-    struct supervisor *supervisor =
-        CONTAINER_OF(channel, struct worker_process, channel)->supervisor;
-    json_t *message = json_loadb(line, length, 0, NULL);
-    supervisor->silence = 0;
+    struct post *post = CONTAINER_OF(mailbox, struct post, mailbox);
+    struct supervisor *supervisor = post->process->supervisor;
+    enum lane lane = (enum lane)(post - post->process->posts);
+    struct vigil *vigil = &supervisor->vigils[lane];
+    vigil->silence = 0;
     if (field_is(message, "type", "ready")) {
         on_ready(supervisor, field_integer(message, "compiled"));
     } else if (field_is(message, "type", "unavailable")) {
@@ -128,69 +138,92 @@ static void on_line(struct channel *channel, const char *line, size_t length)
         set_trouble(supervisor, field_text(message, "message"));
         put_off_restart(supervisor);
         let_leave(supervisor);
-    } else if (supervisor->state == WORKER_BUSY) {
+    } else if (supervisor->state == WORKER_READY && vigil->is_kept) {
         if (field_is(message, "type", "progress"))
-            expect_within(supervisor,
-                          supervisor->stall_seconds + field_number(message, "patience"));
+            vigil->patience = field_number(message, "patience");
         else if (field_flag(message, "exiting"))
             let_leave(supervisor);
         else if (field_is(message, "type", "ended"))
-            supervisor->state = WORKER_IDLE;
-        supervisor->events->message(supervisor, message);
+            *vigil = (struct vigil){false};
+        supervisor->events->message(supervisor, lane, message, attachment);
     }
-    json_decref(message);
 }
 
-void supervisor_start(struct supervisor *supervisor)
+static int spawn(struct worker_process *process)
 {
-    static const struct channel_events events = {
-        .line = on_line, .ended = on_channel_ended, .closed = on_channel_closed};
-    struct worker_process *process = supervisor->process = NEW(struct worker_process);
-    process->supervisor = supervisor;
-    process->open_handles = 2;
-    channel_init(&process->channel, supervisor->loop, &events);
-    supervisor->state = WORKER_STARTING;
-    supervisor->stalled = false;
-    expect_within(supervisor, COMPILING_SECONDS);
-
+    struct supervisor *supervisor = process->supervisor;
     char *folder = text_copy(supervisor->state_folder);
     char *arguments[] = {(char[]){"gpud"}, (char[]){"worker"}, supervisor->device.id, folder, NULL};
-    uv_stdio_container_t descriptors[] = {
-        {UV_IGNORE},
-        {UV_INHERIT_FD, {.fd = 2}},
-        {UV_INHERIT_FD, {.fd = 2}},
-        [WORKER_CHANNEL_DESCRIPTOR] = {UV_CREATE_PIPE | UV_READABLE_PIPE | UV_WRITABLE_PIPE,
-                                       {.stream = (uv_stream_t *)&process->channel.pipe}},
-    };
+    uv_stdio_container_t descriptors[FIRST_LANE_DESCRIPTOR + LANES] = {
+        {UV_IGNORE}, {UV_INHERIT_FD, {.fd = 2}}, {UV_INHERIT_FD, {.fd = 2}}};
+    for (int lane = 0; lane < LANES; lane++)
+        descriptors[FIRST_LANE_DESCRIPTOR + lane] = (uv_stdio_container_t){
+            UV_CREATE_PIPE | UV_READABLE_PIPE | UV_WRITABLE_PIPE,
+            {.stream = (uv_stream_t *)&process->posts[lane].mailbox.channel.pipe}};
     const uv_process_options_t options = {on_process_exit, OWN_PROGRAM, arguments,
                                           .stdio_count = COUNT_OF(descriptors),
                                           .stdio = descriptors};
     int status = uv_spawn(supervisor->loop, &process->handle, &options);
     free(folder);
-    if (status == 0) {
-        channel_read(&process->channel, true);
-        return;
+    return status;
+}
+
+void supervisor_start(struct supervisor *supervisor)
+{
+    static const struct mailbox_events events = {on_message, on_mailbox_ended, on_mailbox_closed};
+    struct worker_process *process = supervisor->process = NEW(struct worker_process);
+    process->supervisor = supervisor;
+    process->open_handles = 1 + LANES;
+    for (int lane = 0; lane < LANES; lane++) {
+        process->posts[lane].process = process;
+        mailbox_init(&process->posts[lane].mailbox, supervisor->loop, &events);
     }
+    supervisor->state = WORKER_STARTING;
+    supervisor->stalled = false;
+    supervisor->starts++;
+    expect_within(supervisor, COMPILING_SECONDS);
+
+    int status = spawn(process);
+    for (int lane = 0; lane < LANES && status == 0; lane++)
+        channel_read(&process->posts[lane].mailbox.channel, true);
+    if (status == 0)
+        return;
     snprintf(process->ending, sizeof process->ending, "did not start: %s", uv_strerror(status));
     uv_close((uv_handle_t *)&process->handle, on_process_closed);
-    channel_close(&process->channel);
+    close_channels(process);
 }
 
 static void kill_worker(struct worker_process *process)
 {
     if (!uv_is_closing((uv_handle_t *)&process->handle))
         uv_process_kill(&process->handle, SIGKILL);
-    channel_close(&process->channel);
+    close_channels(process);
 }
 
 void supervisor_stop(struct supervisor *supervisor)
 {
+    bool is_idle = supervisor->state == WORKER_READY;
+    for (int lane = 0; lane < LANES; lane++)
+        is_idle &= !supervisor->vigils[lane].is_kept;
     supervisor->stopping = true;
     set_trouble(supervisor, NULL);
-    if (supervisor->state == WORKER_IDLE)
+    if (is_idle)
         let_leave(supervisor);
     else if (supervisor->process)
         kill_worker(supervisor->process);
+}
+
+/* A driver may make one lane's step wait for the other's. */
+static bool has_stalled(struct supervisor *supervisor, double seconds)
+{
+    double patience = supervisor->state == WORKER_READY ? supervisor->stall_seconds : 0;
+    double silence = 0;
+    for (struct vigil *vigil = supervisor->vigils; vigil < supervisor->vigils + LANES; vigil++) {
+        vigil->silence += vigil->is_kept ? seconds : 0;
+        silence = fmax(silence, vigil->silence);
+        patience += vigil->patience;
+    }
+    return silence > patience;
 }
 
 void supervisor_tick(struct supervisor *supervisor, double seconds)
@@ -199,19 +232,16 @@ void supervisor_tick(struct supervisor *supervisor, double seconds)
         supervisor->restart_in -= seconds;
         if (supervisor->restart_in <= 0 && !supervisor->stopping)
             supervisor_start(supervisor);
-    } else if (supervisor->state != WORKER_IDLE) {
-        supervisor->silence += seconds;
-        supervisor->stalled = supervisor->silence > supervisor->patience;
-        if (supervisor->stalled)
-            kill_worker(supervisor->process);
+    } else if (has_stalled(supervisor, seconds)) {
+        supervisor->stalled = true;
+        kill_worker(supervisor->process);
     }
 }
 
-void supervisor_send(struct supervisor *supervisor, json_t *message)
+void supervisor_send(struct supervisor *supervisor, enum lane lane, json_t *message,
+                     const struct blob *attachment)
 {
-    if (field_is(message, "type", "start")) {
-        supervisor->state = WORKER_BUSY;
-        expect_within(supervisor, supervisor->stall_seconds);
-    }
-    channel_send(&supervisor->process->channel, message);
+    if (field_is(message, "type", "start") && supervisor->state == WORKER_READY)
+        supervisor->vigils[lane] = (struct vigil){true};
+    mailbox_send(&supervisor->process->posts[lane].mailbox, message, attachment);
 }

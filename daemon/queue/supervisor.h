@@ -1,32 +1,41 @@
 /* Keeps one worker process alive for one device: starts it, notices when it dies or stalls, and
- * starts another. It knows nothing of jobs beyond whether the worker has one. */
+ * starts another. It knows nothing of jobs beyond whether each lane has one. */
 #ifndef GPUD_QUEUE_SUPERVISOR_H
 #define GPUD_QUEUE_SUPERVISOR_H
 
-#include "daemon/base/channel.h"
 #include "daemon/store/records.h"
+#include "daemon/worker/mailbox.h"
+#include "daemon/worker/messages.h"
 
 struct supervisor;
 
 struct supervisor_events {
     void (*ready)(struct supervisor *supervisor);
-    void (*message)(struct supervisor *supervisor, const json_t *message);
+    void (*message)(struct supervisor *supervisor, enum lane lane, const json_t *message,
+                    struct blob **attachment);
     /* `how` completes "its worker ...". Also called when the worker had no job. */
     void (*lost)(struct supervisor *supervisor, const char *how);
 };
 
+struct vigil {
+    bool is_kept; /* a message is due */
+    double silence, patience;
+};
+
 struct supervisor {
     struct device_record device;
-    enum { WORKER_DOWN, WORKER_STARTING, WORKER_IDLE, WORKER_BUSY, WORKER_LEAVING } state;
+    enum { WORKER_DOWN, WORKER_STARTING, WORKER_READY, WORKER_LEAVING } state;
     bool missing;
     char *trouble; /* why the last start failed; NULL once one succeeds */
+    uint64_t starts;
 
     const struct supervisor_events *events;
     uv_loop_t *loop;
     const char *state_folder;
     double stall_seconds;
     struct worker_process *process;
-    double silence, patience, restart_in, restart_delay;
+    struct vigil vigils[LANES];
+    double restart_in, restart_delay;
     bool stalled, stopping;
 };
 
@@ -39,7 +48,8 @@ void supervisor_stop(struct supervisor *supervisor);
 /* Time is counted in ticks, so that a daemon that was itself suspended blames no worker. */
 void supervisor_tick(struct supervisor *supervisor, double seconds);
 
-/* Takes the message over. A "start" makes the worker busy until it says "ended". */
-void supervisor_send(struct supervisor *supervisor, json_t *message);
+/* Takes the message over. A "start" makes the lane busy until it says "ended". */
+void supervisor_send(struct supervisor *supervisor, enum lane lane, json_t *message,
+                     const struct blob *attachment);
 
 #endif

@@ -3,32 +3,26 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "daemon/base/log.h"
 #include "daemon/base/params.h"
 #include "daemon/queue/device_flags.h"
+#include "daemon/queue/scheduler.h"
 #include "daemon/server/methods.h"
-
-static const char *health_of(const struct supervisor *supervisor)
-{
-    if (supervisor->device.disabled)
-        return "disabled";
-    if (supervisor->trouble)
-        return supervisor->missing ? "missing" : "failing";
-    if (supervisor->device.suspect)
-        return "suspect";
-    return supervisor->state == WORKER_IDLE || supervisor->state == WORKER_BUSY ? "ok" : "starting";
-}
 
 static json_t *device_object(const struct station *station)
 {
     const struct supervisor *supervisor = &station->supervisor;
-    const struct job *job = station->job;
+    json_t *jobs = json_array();
+    for (int lane = 0; lane < LANES; lane++)
+        if (station->berths[lane].job)
+            json_array_append_new(jobs, json_integer(station->berths[lane].job->record.id));
     return json_pack("{ss ss ss sb sI sI si so ss ss?}", "id", supervisor->device.id, "name",
                      supervisor->device.name, "type", supervisor->device.is_cpu ? "cpu" : "gpu",
                      "double_precision", supervisor->device.has_doubles, "memory",
-                     (json_int_t)station->capacity.memory, "memory_used",
-                     (json_int_t)(job ? job->need.memory : 0), "load", job != NULL, "jobs",
-                     job ? json_pack("[I]", (json_int_t)job->record.id) : json_array(), "health",
-                     health_of(supervisor), "reason", supervisor->trouble);
+                     (json_int_t)roster_capacity(station->ledger->roster, station->index).memory,
+                     "memory_used", (json_int_t)station_memory_used(station), "load",
+                     station_load(station), "jobs", jobs, "health", station_health(station),
+                     "reason", supervisor->trouble);
 }
 
 static void answer_with_devices(void *context, const struct error *error)
@@ -54,8 +48,9 @@ static void set_disabled(struct request *request, const char *id, bool disabled)
     struct device_record *device = &station->supervisor.device;
     device->disabled = disabled;
     device->suspect &= disabled;
+    log_line(LOG_INFO, "%s is %s", id, disabled ? "disabled" : "enabled");
     device_flags_save(request->queue->ledger.store, device, answer_with_devices, request);
-    queue_dispatch(request->queue);
+    schedule(request->queue);
 }
 
 void method_devices(struct request *request)
@@ -64,7 +59,8 @@ void method_devices(struct request *request)
     char *enable = NULL, *disable = NULL;
     if (!take_text(request->params, "enable", &enable, &error) ||
         !take_text(request->params, "disable", &disable, &error) ||
-        !nothing_left(request->params, &error))
+        !nothing_left(request->params, &error) ||
+        ((enable || disable) && !check_administrator(request, "switch devices", &error)))
         request_fail(request, &error);
     else if (enable && disable)
         request_refuse(request, ERROR_PARAMS, "give enable or disable, not both");
@@ -79,8 +75,12 @@ void method_devices(struct request *request)
 void method_shutdown(struct request *request)
 {
     int socket;
-    if (!request_params_done(request))
+    struct error error;
+    if (!nothing_left(request->params, &error) ||
+        !check_administrator(request, "stop the daemon", &error)) {
+        request_fail(request, &error);
         return;
+    }
     /* A copy that is never closed: the client sees the connection end when the process has. */
     if (uv_fileno((uv_handle_t *)&request->caller->channel.pipe, &socket) == 0)
         fcntl(socket, F_DUPFD_CLOEXEC, 0);

@@ -29,25 +29,18 @@ static void explain_misfit(struct room need, const struct room *devices, size_t 
                   format_size(need.largest_buffer).text, format_size(best.largest_buffer).text);
 }
 
-bool check_fit(const struct queue *queue, const struct job_kind *kind, const json_t *params,
-               const char *wanted, struct error *error)
+void explain_refusal(const struct queue *queue, const struct job_kind *kind, const json_t *params,
+                     const char *wanted, struct error *error)
 {
-    struct room capacities[MAX_DEVICES], need = kind->need(kind, params);
+    struct room capacities[MAX_DEVICES];
     size_t count = 0;
-    const struct station *only = wanted ? queue_station(queue, wanted) : NULL;
-    if (wanted && !only)
-        return FAIL(error, ERROR_REFUSED, "there is no device '%s'", wanted);
-    for (size_t i = 0; i < queue->station_count; i++) {
-        const struct station *station = &queue->stations[i];
-        if (only && station != only)
-            continue;
-        if (fits(need, station->capacity))
-            return true;
-        capacities[count++] = station->capacity;
-    }
-    if (kind->explain_misfit)
+    for (size_t i = 0; i < queue->station_count; i++)
+        if (!wanted || &queue->stations[i] == queue_station(queue, wanted))
+            capacities[count++] = roster_capacity(queue->ledger.roster, i);
+    if (count == 0)
+        error_set(error, ERROR_REFUSED, "there is no device '%s'", wanted);
+    else if (kind->explain_misfit)
         kind->explain_misfit(params, capacities, count, error);
     else
-        explain_misfit(need, capacities, count, error);
-    return false;
+        explain_misfit(kind->need(kind, params).room, capacities, count, error);
 }

@@ -5,11 +5,16 @@
 #include <sys/socket.h>
 
 #include "common/memory.h"
+#include "common/units.h"
 #include "daemon/server/rpc.h"
 
 /* Past these, a client's further requests stay unread, so it cannot make the daemon grow. */
 #define MOST_REQUESTS 1024
+#define MOST_REQUEST_BYTES (1 << 20)
 #define MOST_UNREAD_REPLY_BYTES (1 << 20)
+
+/* Then the other clients, and the workers, have their turn. */
+#define MOST_REQUESTS_IN_A_TURN 64
 
 #define PATROL_MILLISECONDS 1000
 
@@ -18,7 +23,8 @@ struct connection {
     LIST_ENTRY(connection) link;
     struct request *alone; /* waiting for its turn, or having it */
     bool alone_has_begun;
-    bool channel_closed;
+    bool channel_closed, is_counted;
+    unsigned requests_in_turn;
     uv_idle_t review; /* decisions wait for the loop, so that no method is re-entered */
 };
 
@@ -36,6 +42,8 @@ static bool has_room(const struct connection *connection)
 {
     const struct caller *caller = &connection->caller;
     return !connection->alone && caller->request_count < MOST_REQUESTS &&
+           caller->request_bytes < MOST_REQUEST_BYTES &&
+           connection->requests_in_turn < MOST_REQUESTS_IN_A_TURN &&
            uv_stream_get_write_queue_size((const uv_stream_t *)&caller->channel.pipe) <
                MOST_UNREAD_REPLY_BYTES;
 }
@@ -49,9 +57,19 @@ static void abandon_requests(struct caller *caller)
 {
     for (struct request *request = LIST_FIRST(&caller->requests), *next; request; request = next) {
         next = LIST_NEXT(request, link);
-        if (request->abandon)
-            request->abandon(request);
+        if (request->advance)
+            request->advance(request);
     }
+}
+
+static void begin_if_alone(struct connection *connection)
+{
+    struct request *request = connection->alone;
+    if (!request || connection->alone_has_begun ||
+        (request->method->awaits_earlier && connection->caller.request_count > 1))
+        return;
+    connection->alone_has_begun = true;
+    rpc_call(request);
 }
 
 static void on_review(uv_idle_t *review)
@@ -59,12 +77,10 @@ static void on_review(uv_idle_t *review)
     struct connection *connection = CONTAINER_OF(review, struct connection, review);
     struct caller *caller = &connection->caller;
     uv_idle_stop(review);
+    connection->requests_in_turn = 0;
     if (connection->channel_closed)
         abandon_requests(caller);
-    if (connection->alone && !connection->alone_has_begun && caller->request_count == 1) {
-        connection->alone_has_begun = true;
-        rpc_call(connection->alone);
-    }
+    begin_if_alone(connection);
 
     if (connection->channel_closed && caller->request_count == 0) {
         LIST_REMOVE(connection, link);
@@ -103,14 +119,14 @@ static void on_line(struct channel *channel, const char *line, size_t length)
     struct connection *connection = connection_of(channel);
     struct request *request =
         is_blank(line, length) ? NULL : rpc_parse(&connection->caller, line, length);
-    if (request && request->method->alone) {
+    if (request && request->method->holds_up_later)
         connection->alone = request;
-        review_soon(connection);
-    } else if (request) {
+    else if (request)
         rpc_call(request);
-    }
+    connection->requests_in_turn++;
     if (!has_room(connection))
         channel_read(channel, false);
+    review_soon(connection);
 }
 
 /* A client that only shut its own direction, as socat does, still gets its answers. */
@@ -127,17 +143,18 @@ static void on_received(struct channel *channel)
     struct request *receiver = caller->receiver;
     if (channel->expected == 0)
         caller->receiver = NULL;
-    if (receiver && receiver->on_bytes)
-        receiver->on_bytes(receiver);
+    if (receiver && receiver->advance)
+        receiver->advance(receiver);
 }
 
 static void on_ended(struct channel *channel, enum channel_end why)
 {
     struct connection *connection = connection_of(channel);
     if (why == CHANNEL_LINE_TOO_LONG) {
-        struct request *request = request_create(&connection->caller);
-        request->id = json_null();
-        request_refuse(request, ERROR_REQUEST, "a request may be %d bytes at most", MAX_LINE_BYTES);
+        request_refuse(request_create(&connection->caller, 0), ERROR_REQUEST,
+                       "a request may be %s bytes at most (max-request-size); send large arrays as "
+                       "bytes after it",
+                       format_count(channel->longest_line).text);
     } else if (why == CHANNEL_BROKEN || !still_listens(channel)) {
         hang_up(connection);
     }
@@ -155,8 +172,11 @@ static void on_written(struct channel *channel)
 
 static void on_closed(struct channel *channel)
 {
-    connection_of(channel)->channel_closed = true;
-    review_soon(connection_of(channel));
+    struct connection *connection = connection_of(channel);
+    connection->channel_closed = true;
+    if (connection->is_counted)
+        connection->caller.account->connections--;
+    review_soon(connection);
 }
 
 static bool identify(struct caller *caller)
@@ -167,8 +187,25 @@ static bool identify(struct caller *caller)
     if (uv_fileno((uv_handle_t *)&caller->channel.pipe, &socket) != 0 ||
         getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
         return false;
-    caller->uid = peer.uid;
+    caller->account = account_of(&caller->queue->ledger.accounts, peer.uid);
     return true;
+}
+
+/* A client that has hung up already will be gone in a moment, and must not keep others out. */
+static void admit(struct connection *connection)
+{
+    struct caller *caller = &connection->caller;
+    bool is_there = still_listens(&caller->channel);
+    if (is_there && caller->account->connections >= caller->limits->connections) {
+        request_refuse(request_create(caller, 0), ERROR_REFUSED,
+                       "a user may have %s connections at once (max-connections)",
+                       format_count((uint64_t)caller->limits->connections).text);
+        hang_up(connection);
+        return;
+    }
+    connection->is_counted = is_there;
+    caller->account->connections += is_there;
+    channel_read(&caller->channel, true);
 }
 
 void connection_accept(struct connections *connections, uv_stream_t *listener)
@@ -178,13 +215,14 @@ void connection_accept(struct connections *connections, uv_stream_t *listener)
     struct connection *connection = NEW(struct connection);
     struct caller *caller = &connection->caller;
     caller->queue = connections->queue;
+    caller->limits = &connections->limits;
     caller->answered = on_answered;
-    channel_init(&caller->channel, listener->loop, &events);
+    channel_init(&caller->channel, listener->loop, &events, caller->limits->request_bytes);
     uv_idle_init(listener->loop, &connection->review);
     LIST_INSERT_HEAD(&connections->open, connection, link);
 
     if (uv_accept(listener, (uv_stream_t *)&caller->channel.pipe) == 0 && identify(caller))
-        channel_read(&caller->channel, true);
+        admit(connection);
     else
         hang_up(connection);
 }
@@ -201,9 +239,10 @@ static void on_patrol(uv_timer_t *patrol)
     }
 }
 
-void connections_init(struct connections *connections, uv_loop_t *loop, struct queue *queue)
+void connections_init(struct connections *connections, uv_loop_t *loop, struct queue *queue,
+                      struct limits limits)
 {
-    *connections = (struct connections){queue};
+    *connections = (struct connections){queue, limits};
     uv_timer_init(loop, &connections->patrol);
     uv_timer_start(&connections->patrol, on_patrol, PATROL_MILLISECONDS, PATROL_MILLISECONDS);
 }

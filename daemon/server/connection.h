@@ -3,14 +3,17 @@
 #define GPUD_SERVER_CONNECTION_H
 
 #include "daemon/queue/queue.h"
+#include "daemon/server/limits.h"
 
 struct connections {
     struct queue *queue;
+    struct limits limits;
     LIST_HEAD(, connection) open;
     uv_timer_t patrol;
 };
 
-void connections_init(struct connections *connections, uv_loop_t *loop, struct queue *queue);
+void connections_init(struct connections *connections, uv_loop_t *loop, struct queue *queue,
+                      struct limits limits);
 void connection_accept(struct connections *connections, uv_stream_t *listener);
 void connections_close(struct connections *connections);
 

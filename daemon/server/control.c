@@ -7,6 +7,7 @@
 #include "common/memory.h"
 #include "daemon/base/params.h"
 #include "daemon/queue/prerequisites.h"
+#include "daemon/queue/scheduler.h"
 #include "daemon/server/job_object.h"
 #include "daemon/server/methods.h"
 
@@ -32,7 +33,7 @@ static void end_watch(struct watch *watch, const struct error *error)
         request_refuse(watch->request, error->code, "%s; the change will be saved when it can",
                        error->message);
     else
-        request_reply(watch->request, job_object(watch->request->queue, watch->job));
+        request_reply(watch->request, job_object(watch->request, watch->job));
 }
 
 static void abandon(struct request *request)
@@ -49,7 +50,7 @@ static struct watch *start_watch(struct request *request, struct job *job,
     uv_timer_init(job->ledger->loop, &watch->timeout);
     job_watch(job, &watch->waiter);
     request->context = watch;
-    request->abandon = abandon;
+    request->advance = abandon;
     return watch;
 }
 
@@ -73,7 +74,7 @@ void method_wait(struct request *request, struct job *job)
         !nothing_left(request->params, &error))
         request_fail(request, &error);
     else if (has_ended(job->shown_state))
-        request_reply(request, job_object(request->queue, job));
+        request_reply(request, job_object(request, job));
     else
         uv_timer_start(&start_watch(request, job, wake_at_end)->timeout, on_timeout,
                        (uint64_t)ceil(fmin(seconds, LONGEST_TIMEOUT_SECONDS) * 1e3), 0);
@@ -88,7 +89,7 @@ static void wake_when_settled(struct job_waiter *waiter, struct job *job, const 
 static void answer_when_settled(struct request *request, struct job *job)
 {
     if (job->saving == SAVED && job->stop <= STOP_TIME_LIMIT)
-        request_reply(request, job_object(request->queue, job));
+        request_reply(request, job_object(request, job));
     else
         start_watch(request, job, wake_when_settled);
 }
@@ -110,9 +111,10 @@ static void stop(struct request *request, struct job *job, enum stop_cause cause
         return;
     }
     if (state == JOB_RUNNING)
-        queue_stop_job(request->queue, job, cause);
+        station_stop_job(queue_station(request->queue, job->record.device), job, cause);
     else if (state != target)
         job_change(job, target, NULL);
+    schedule(request->queue);
     answer_when_settled(request, job);
 }
 
@@ -138,19 +140,21 @@ void method_resume(struct request *request, struct job *job)
         job_requeue(job, "resume");
     else if (job->stop == STOP_PAUSE)
         job->stop = STOP_NONE; /* it will queue again when it has stopped */
-    queue_dispatch(request->queue);
+    schedule(request->queue);
     answer_when_settled(request, job);
 }
 
 void method_retry(struct request *request, struct job *job)
 {
-    const struct job_record *record = &job->record;
+    struct error error;
     if (!request_params_done(request))
         return;
-    if (record->state != JOB_FAILED && record->state != JOB_CANCELLED) {
+    if (!has_failed(job->record.state)) {
         refuse(request, job, "retried");
-        return;
+    } else if (!check_limits(request->caller->limits, job->owner, 0, &error)) {
+        request_fail(request, &error);
+    } else {
+        retry_with_dependents(request->queue, job);
+        answer_when_settled(request, job);
     }
-    retry_with_dependents(request->queue, job);
-    answer_when_settled(request, job);
 }

@@ -103,6 +103,14 @@ void inputs_clear(struct inputs *inputs)
         free(inputs->inline_bytes[i]);
 }
 
+uint64_t inputs_own_bytes(const struct inputs *inputs)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < inputs->count; i++)
+        bytes += inputs->jobs[i] ? 0 : array_bytes(&inputs->arrays[i]);
+    return bytes;
+}
+
 json_t *inputs_to_json(const struct inputs *inputs)
 {
     json_t *list = json_array();

@@ -17,6 +17,9 @@ bool take_inputs_of(const struct job_kind *kind, json_t *params, uint64_t size,
                     struct inputs *inputs, struct error *error);
 void inputs_clear(struct inputs *inputs);
 
+/* The bytes of all those that are not other jobs' results. */
+uint64_t inputs_own_bytes(const struct inputs *inputs);
+
 /* As a job's parameters hold them. */
 json_t *inputs_to_json(const struct inputs *inputs);
 

@@ -1,9 +1,13 @@
 #include "daemon/server/job_form.h"
 
+#include <stdlib.h>
+
 #include "common/clock.h"
 #include "daemon/base/params.h"
 #include "daemon/queue/prerequisites.h"
 #include "daemon/server/admission.h"
+
+#define BYTES_OF_RECORDS 1024 /* a job's row and log, roughly */
 
 static bool read_options(json_t *params, struct job_record *record, struct error *error)
 {
@@ -50,27 +54,46 @@ static bool read_prerequisites(struct job_form *form, json_t *params, struct err
 }
 
 /* The size comes first, so that the bytes are skipped whatever else is wrong. */
-bool form_read(struct job_form *form, struct request *request, struct error *error)
+bool form_read(struct job_form *form, struct request *request, bool has_bytes, struct error *error)
 {
     json_t *params = request->params;
     struct job_record *record = &form->record;
     int64_t size = 0;
     *form = (struct job_form){
-        {.uid = request->caller->uid, .state = JOB_QUEUED, .submitted_at = clock_date()},
+        {.uid = request->caller->account->uid, .state = JOB_QUEUED, .submitted_at = clock_date()},
         .prerequisites = json_array(),
     };
     if (!take_integer(params, "size", &size, error))
         return false;
     if (size < 0)
         return FAIL(error, ERROR_PARAMS, "size must be at least 0");
-    request_expect_bytes(request, (uint64_t)size);
+    request_expect_bytes(request, has_bytes ? (uint64_t)size : 0);
     if (!read_options(params, record, error))
         return false;
     form->kind = job_kind_named(record->kind);
     if (!form->kind)
         return FAIL(error, ERROR_PARAMS, "there is no kind of job '%s'", record->kind);
+    bool keep_time = form->kind->keeps_time;
+    if (!take_flag(params, "keep_time", &keep_time, error))
+        return false;
+    record->keep_time = keep_time;
     return take_inputs_of(form->kind, params, (uint64_t)size, &form->inputs, error) &&
            read_prerequisites(form, params, error);
+}
+
+static bool check_fit(struct job_form *form, const struct queue *queue, const json_t *params,
+                      struct error *error)
+{
+    const char *wanted = form->record.wanted_device;
+    struct need need = form->kind->need(form->kind, params);
+    form->fit = roster_fit(queue->ledger.roster, need, wanted);
+    if (!form->fit.devices) {
+        explain_refusal(queue, form->kind, params, wanted, error);
+        return false;
+    }
+    form->record.disk_bytes =
+        (int64_t)(BYTES_OF_RECORDS + inputs_own_bytes(&form->inputs) + need.result_bytes);
+    return true;
 }
 
 bool form_check(struct job_form *form, const struct request *request, struct error *error)
@@ -81,7 +104,7 @@ bool form_check(struct job_form *form, const struct request *request, struct err
     if (params && inputs->count > 0)
         json_object_set_new(params, "inputs", inputs_to_json(inputs));
     bool accepted = params && nothing_left(request->params, error) &&
-                    check_fit(request->queue, kind, params, form->record.wanted_device, error);
+                    check_fit(form, request->queue, params, error);
     if (accepted)
         form->record.params = json_dumps(params, JSON_COMPACT);
     json_decref(params);
@@ -93,4 +116,5 @@ void form_clear(struct job_form *form)
     job_record_clear(&form->record);
     inputs_clear(&form->inputs);
     json_decref(form->prerequisites);
+    free(form->small_inputs);
 }

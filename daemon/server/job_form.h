@@ -10,10 +10,13 @@ struct job_form {
     const struct job_kind *kind;
     struct inputs inputs;
     json_t *prerequisites; /* their ids */
+    struct fit fit;
+    struct blob *small_inputs;
 };
 
-/* Reads all that is not the kind's own. Whatever happens, end with form_clear. */
-bool form_read(struct job_form *form, struct request *request, struct error *error);
+/* Reads all that is not the kind's own. `has_bytes` is false if none follow the request, whatever
+ * its size says. Whatever happens, end with form_clear. */
+bool form_read(struct job_form *form, struct request *request, bool has_bytes, struct error *error);
 
 /* Reads the rest, once the inputs that are other jobs' results have been filled in. */
 bool form_check(struct job_form *form, const struct request *request, struct error *error);

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "common/memory.h"
+#include "daemon/queue/scheduler.h"
+
 static json_t *text_or_null(const char *text)
 {
     return text ? json_string(text) : json_null();
@@ -17,37 +20,48 @@ static json_t *real_or_null(double value)
     return value > 0 ? json_real(value) : json_null();
 }
 
-bool result_array(const struct job_record *record, struct array *array)
+static bool array_from(const char *kind_name, const json_t *params, struct array *array)
 {
-    const struct job_kind *kind = job_kind_named(record->kind);
-    if (!kind->result)
-        return false;
-    json_t *params = json_loads(record->params, 0, NULL);
-    *array = kind->result(kind, params);
-    json_decref(params);
-    return true;
+    const struct job_kind *kind = job_kind_named(kind_name);
+    if (kind->result)
+        *array = kind->result(kind, params);
+    return kind->result;
 }
 
-static json_t *object_for(const struct job_record *record, double eta_seconds)
+bool result_array(const struct job_record *record, struct array *array)
+{
+    json_t *params = json_loads(record->params, 0, NULL);
+    bool is_array = array_from(record->kind, params, array);
+    json_decref(params);
+    return is_array;
+}
+
+/* A field is the owner's unless it says otherwise. Others get null. */
+static json_t *object_for(const struct request *request, const struct job_record *record,
+                          double eta_seconds)
 {
     bool done = record->state == JOB_DONE;
+    json_t *params = json_loads(record->params, 0, NULL);
     struct array array;
     const struct {
         const char *key;
         json_t *value;
+        bool is_public;
     } fields[] = {
-        {"id", json_integer(record->id)},
-        {"kind", json_string(record->kind)},
-        {"params", json_loads(record->params, 0, NULL)},
+        {"id", json_integer(record->id), .is_public = true},
+        {"kind", json_string(record->kind), .is_public = true},
+        {"params", params},
         {"name", text_or_null(record->name)},
-        {"user", json_string(record->user)},
+        {"user", json_string(record->user), .is_public = true},
         {"priority", json_integer(record->priority)},
-        {"after", json_loads(record->prerequisites ? record->prerequisites : "[]", 0, NULL)},
-        {"device", text_or_null(record->device ? record->device : record->wanted_device)},
-        {"state", json_string(job_state_names[record->state])},
+        {"after",
+         record->prerequisites ? json_loads(record->prerequisites, 0, NULL) : json_array()},
+        {"device", text_or_null(record->device ? record->device : record->wanted_device),
+         .is_public = record->device},
+        {"state", json_string(job_state_names[record->state]), .is_public = true},
         {"reason", text_or_null(record->reason)},
-        {"progress", json_real(record->progress)},
-        {"eta_seconds", real_or_null(eta_seconds)},
+        {"progress", json_real(record->progress), .is_public = true},
+        {"eta_seconds", real_or_null(eta_seconds), .is_public = true},
         {"checkpoint_step", integer_or_null(record->checkpoint_step)},
         {"resumed_from_step", integer_or_null(record->resumed_from)},
         {"compute_seconds", json_real(record->compute_seconds)},
@@ -55,28 +69,39 @@ static json_t *object_for(const struct job_record *record, double eta_seconds)
         {"verified", json_boolean(done && record->verified)},
         {"durable", json_boolean(record->durable)},
         {"damaged", json_boolean(record->state == JOB_FAILED && record->damaged)},
-        {"array", result_array(record, &array) ? array_to_json(&array) : json_null()},
+        {"array", array_from(record->kind, params, &array) ? array_to_json(&array) : json_null()},
         {"result_size", done ? json_integer(record->result_size) : json_null()},
-        {"submitted_at", json_real(record->submitted_at)},
-        {"started_at", real_or_null(record->started_at)},
-        {"finished_at", real_or_null(has_ended(record->state) ? record->finished_at : 0)},
-        {NULL, NULL},
+        {"submitted_at", json_real(record->submitted_at), .is_public = true},
+        {"started_at", real_or_null(record->started_at), .is_public = true},
+        {"finished_at", real_or_null(has_ended(record->state) ? record->finished_at : 0),
+         .is_public = true},
     };
+    bool sees_all = account_controls(request->caller->account, record->uid);
     json_t *object = json_object();
-    for (size_t i = 0; fields[i].key; i++)
-        json_object_set_new_nocheck(object, fields[i].key, fields[i].value);
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        json_object_set_nocheck(object, fields[i].key,
+                                sees_all || fields[i].is_public ? fields[i].value : json_null());
+        json_decref(fields[i].value);
+    }
     return object;
 }
 
-json_t *record_object(const struct job_record *record)
+json_t *record_object(const struct request *request, const struct job_record *record)
 {
-    return object_for(record, 0);
+    return object_for(request, record, 0);
 }
 
-json_t *job_object(const struct queue *queue, const struct job *job)
+static double eta_of(const struct queue *queue, const struct job *job)
+{
+    if (job->record.state != JOB_RUNNING)
+        return 0;
+    return queue_station(queue, job->record.device)->berths[job->fit.lane].notes.eta_seconds;
+}
+
+json_t *job_object(const struct request *request, const struct job *job)
 {
     struct job_record shown = job->record;
-    char *waiting = shown.state == JOB_QUEUED ? queue_wait_reason(queue, job) : NULL;
+    char *waiting = shown.state == JOB_QUEUED ? wait_reason(request->queue, job) : NULL;
     char unsaved[] = "its new state cannot be written to the disk yet";
     if (waiting)
         shown.reason = waiting;
@@ -84,7 +109,7 @@ json_t *job_object(const struct queue *queue, const struct job *job)
         shown.reason = job->saving == SAVE_FAILED ? unsaved : NULL;
     shown.state = job->shown_state;
 
-    json_t *object = object_for(&shown, job->record.state == JOB_RUNNING ? job->eta_seconds : 0);
+    json_t *object = object_for(request, &shown, eta_of(request->queue, job));
     free(waiting);
     return object;
 }

@@ -102,11 +102,10 @@ static void give_up(struct transfer *transfer)
     }
 }
 
-static json_t *header_of(const struct transfer *transfer)
+static json_t *header_of(const struct job_record *record, uint64_t size)
 {
-    const struct job_record *record = &transfer->job->record;
-    json_t *header = json_pack("{sI sf}", "size", (json_int_t)transfer->size, "finished_at",
-                               record->finished_at);
+    json_t *header =
+        json_pack("{sI sf}", "size", (json_int_t)size, "finished_at", record->finished_at);
     struct array array;
     if (result_array(record, &array))
         json_object_update_new(header, array_to_json(&array));
@@ -119,7 +118,7 @@ static void send_more(struct transfer *transfer)
 {
     struct channel *channel = &transfer->request->caller->channel;
     if (!transfer->announced)
-        request_send(transfer->request, header_of(transfer));
+        request_send(transfer->request, header_of(&transfer->job->record, transfer->size), NULL);
     else if (transfer->sent_bytes < transfer->checked_bytes)
         transfer->sent_bytes +=
             channel_send_file(channel, transfer->file, (off_t)transfer->sent_bytes,
@@ -180,8 +179,52 @@ static void start_transfer(struct request *request, struct job *job)
         uv_send_buffer_size((uv_handle_t *)&request->caller->channel.pipe, &(int){CHUNK_BYTES});
     job->holders++;
     request->context = transfer;
-    request->abandon = request->caller->drained = advance;
+    request->advance = request->caller->drained = advance;
     uv_queue_work(job->ledger->loop, &transfer->read, read_chunk, after_read);
+}
+
+struct small_transfer {
+    struct store_task task;
+    struct request *request;
+    struct job *job; /* held in memory */
+    struct blob *bytes;
+};
+
+static void read_small(struct store_task *task, struct database *database)
+{
+    struct small_transfer *transfer = CONTAINER_OF(task, struct small_transfer, task);
+    records_read_small(database, SMALL_RESULTS, transfer->job->record.id, &transfer->bytes);
+}
+
+static void send_small(struct store_task *task, const struct error *error)
+{
+    struct small_transfer *transfer = CONTAINER_OF(task, struct small_transfer, task);
+    struct request *request = transfer->request;
+    struct job *job = transfer->job;
+    const struct blob *bytes = transfer->bytes;
+    if (error) {
+        request_fail(request, error);
+    } else if (bytes &&
+               XXH3_64bits(bytes->bytes, bytes->size) == (uint64_t)job->record.result_checksum) {
+        request_send(request, header_of(&job->record, bytes->size), bytes);
+        request_finish(request);
+    } else {
+        job_lose_result(job);
+        request_refuse(request, ERROR_FAILED, "job %" PRId64 ": %s", job->record.id,
+                       job->removed ? "it was removed" : RESULT_IS_DAMAGED);
+    }
+    job->holders--;
+    job_release(job);
+    free(transfer->bytes);
+    free(transfer);
+}
+
+static void start_small_transfer(struct request *request, struct job *job)
+{
+    struct small_transfer *transfer = NEW(struct small_transfer);
+    *transfer = (struct small_transfer){{read_small, send_small}, request, job};
+    job->holders++;
+    store_read(job->ledger->store, &transfer->task);
 }
 
 void method_result(struct request *request, struct job *job)
@@ -192,6 +235,8 @@ void method_result(struct request *request, struct job *job)
         return;
     if (!request->id)
         request_finish(request);
+    else if (job->shown_state == JOB_DONE && record->has_small_result)
+        start_small_transfer(request, job);
     else if (job->shown_state == JOB_DONE)
         start_transfer(request, job);
     else if (!has_ended(job->shown_state))

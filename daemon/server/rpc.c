@@ -5,20 +5,40 @@
 #include "daemon/server/methods.h"
 
 static const struct method methods[] = {
-    {"submit", .handle = method_submit},
-    {"status", .on_job = method_status},
-    {"list", .handle = method_list},
-    {"wait", .on_job = method_wait},
-    {"result", .on_job = method_result, .alone = true},
-    {"log", .on_job = method_log},
+    {"submit", method_submit},
+    {"check", method_check},
+    {"status", .on_job = method_status, .is_public = true},
+    {"list", method_list, .holds_up_later = true},
+    {"wait", .on_job = method_wait, .is_public = true},
+    {"result", .on_job = method_result, .holds_up_later = true, .awaits_earlier = true},
+    {"log", .on_job = method_log, .holds_up_later = true},
     {"cancel", .on_job = method_cancel},
     {"pause", .on_job = method_pause},
     {"resume", .on_job = method_resume},
     {"retry", .on_job = method_retry},
-    {"rm", .on_job = method_rm},
-    {"devices", .handle = method_devices},
-    {"shutdown", .handle = method_shutdown},
+    {"rm", method_rm_matching, method_rm},
+    {"devices", method_devices},
+    {"metrics", method_metrics},
+    {"stats", method_stats, .holds_up_later = true},
+    {"shutdown", method_shutdown},
 };
+
+/* jansson's own limit is fixed, and far deeper than any request. */
+static bool check_nesting(const char *line, size_t length, int64_t most, struct error *error)
+{
+    int64_t depth = 0;
+    bool in_string = false;
+    for (size_t i = 0; i < length && depth <= most; i++) {
+        if (line[i] == '"')
+            in_string = !in_string;
+        else if (in_string)
+            i += line[i] == '\\';
+        else
+            depth += (line[i] == '[' || line[i] == '{') - (line[i] == ']' || line[i] == '}');
+    }
+    return depth <= most ||
+           FAIL(error, ERROR_PARSE, "a request may nest %d deep at most (max-nesting)", (int)most);
+}
 
 static bool read_message(struct request *request, json_t *message, struct error *error)
 {
@@ -45,18 +65,23 @@ static bool read_message(struct request *request, json_t *message, struct error 
     return true;
 }
 
-struct request *rpc_parse(struct caller *caller, const char *line, size_t length)
+static bool read_line(struct request *request, const char *line, size_t length, struct error *error)
 {
-    struct request *request = request_create(caller);
-    struct error error;
     json_error_t syntax;
     json_t *message = json_loadb(line, length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &syntax);
-    request->id = json_null();
-    bool understood = message ? read_message(request, message, &error)
-                              : FAIL(&error, ERROR_PARSE, "bad JSON at column %d: %s",
-                                     syntax.column, syntax.text);
+    bool understood =
+        message ? read_message(request, message, error)
+                : FAIL(error, ERROR_PARSE, "bad JSON at column %d: %s", syntax.column, syntax.text);
     json_decref(message);
-    if (understood)
+    return understood;
+}
+
+struct request *rpc_parse(struct caller *caller, const char *line, size_t length)
+{
+    struct request *request = request_create(caller, length);
+    struct error error;
+    if (check_nesting(line, length, caller->limits->nesting, &error) &&
+        read_line(request, line, length, &error))
         return request;
     request_fail(request, &error);
     return NULL;
@@ -65,10 +90,13 @@ struct request *rpc_parse(struct caller *caller, const char *line, size_t length
 static void call_on_job(void *context, struct job *job, const struct error *error)
 {
     struct request *request = context;
-    if (job)
-        request->method->on_job(request, job);
-    else
+    struct error refusal;
+    if (!job)
         request_fail(request, error);
+    else if (!request->method->is_public && !check_owner(request, job, &refusal))
+        request_fail(request, &refusal);
+    else
+        request->method->on_job(request, job);
 }
 
 static void find_job(struct request *request)
@@ -83,8 +111,9 @@ static void find_job(struct request *request)
 
 void rpc_call(struct request *request)
 {
-    if (request->method->on_job)
+    const struct method *method = request->method;
+    if (method->on_job && (!method->handle || json_object_get(request->params, "id")))
         find_job(request);
     else
-        request->method->handle(request);
+        method->handle(request);
 }

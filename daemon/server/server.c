@@ -10,6 +10,7 @@
 #include "common/memory.h"
 #include "common/unix_socket.h"
 #include "daemon/base/log.h"
+#include "daemon/base/systemd.h"
 
 /* Only a socket that nobody listens on is taken for a dead daemon's. */
 static bool clear_path(const char *path, struct error *error)
@@ -29,18 +30,40 @@ static bool clear_path(const char *path, struct error *error)
     return true;
 }
 
-bool server_bind(struct server *server, const char *path, struct error *error)
+/* A folder that is made for a group's socket lets anyone through to it; the socket decides. */
+static bool make_folder_for(const char *path, bool is_shared)
 {
-    *server = (struct server){.path = path, .socket = -1};
+    char *folder = parent_folder(path);
+    bool made = access(folder, F_OK) == 0 ||
+                (make_folder_for(folder, is_shared) && make_folders(folder) &&
+                 (!is_shared || chmod(folder, S_IRWXU | S_IXGRP | S_IXOTH) == 0));
+    free(folder);
+    return made;
+}
+
+static bool open_to_group(const char *path, gid_t group, struct error *error)
+{
+    return (lchown(path, (uid_t)-1, group) == 0 &&
+            chmod(path, S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP) == 0) ||
+           FAIL(error, ERROR_FAILED, "cannot open %s to the group %u: %s", path, group,
+                strerror(errno));
+}
+
+bool server_bind(struct server *server, const char *path, gid_t group, struct error *error)
+{
+    *server = (struct server){0};
+    if (!systemd_take_socket(&server->socket, error))
+        return false;
+    if (server->socket >= 0)
+        return true;
+    server->path = path;
     if (!clear_path(path, error))
         return false;
-    char *folder = parent_folder(path);
-    if (make_folders(folder))
+    if (make_folder_for(path, group != NO_GROUP))
         server->socket = unix_listen(path); /* main's umask keeps it private */
     if (server->socket < 0)
-        error_set(error, ERROR_FAILED, "cannot listen on %s: %s", path, strerror(errno));
-    free(folder);
-    return server->socket >= 0;
+        return FAIL(error, ERROR_FAILED, "cannot listen on %s: %s", path, strerror(errno));
+    return group == NO_GROUP || open_to_group(path, group, error);
 }
 
 static void on_connection(uv_stream_t *listener, int status)
@@ -48,23 +71,25 @@ static void on_connection(uv_stream_t *listener, int status)
     if (status == 0)
         connection_accept(&CONTAINER_OF(listener, struct server, listener)->connections, listener);
     else
-        log_line("cannot accept a client: %s", uv_strerror(status));
+        log_line(LOG_WARNING, "cannot accept a client: %s", uv_strerror(status));
 }
 
-void server_start(struct server *server, uv_loop_t *loop, struct queue *queue)
+void server_start(struct server *server, uv_loop_t *loop, struct queue *queue, struct limits limits)
 {
-    connections_init(&server->connections, loop, queue);
+    limits_measure_disk(&limits, queue->ledger.state_folder, &queue->ledger.accounts);
+    connections_init(&server->connections, loop, queue, limits);
     uv_pipe_init(loop, &server->listener, false);
     uv_pipe_open(&server->listener, server->socket);
     uv_listen((uv_stream_t *)&server->listener, SOMAXCONN, on_connection);
-    log_line("listening on %s", server->path);
+    log_line(LOG_INFO, "listening on %s", server->path ? server->path : "the socket from systemd");
 }
 
 void server_stop(struct server *server)
 {
     if (server->socket < 0)
         return;
-    unlink(server->path);
+    if (server->path)
+        unlink(server->path);
     if (server->connections.queue) {
         uv_close((uv_handle_t *)&server->listener, NULL);
         connections_close(&server->connections);

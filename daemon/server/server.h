@@ -4,16 +4,19 @@
 
 #include "daemon/server/connection.h"
 
+#define NO_GROUP ((gid_t)-1)
+
 struct server {
     uv_pipe_t listener;
-    const char *path;
+    const char *path; /* NULL if the socket is systemd's, and must outlast the daemon */
     int socket;
     struct connections connections;
 };
 
-/* Makes the socket, for its owner alone. */
-bool server_bind(struct server *server, const char *path, struct error *error);
-void server_start(struct server *server, uv_loop_t *loop, struct queue *queue);
+/* Takes the socket that systemd passed, or else makes one, for its owner and `group` alone. */
+bool server_bind(struct server *server, const char *path, gid_t group, struct error *error);
+void server_start(struct server *server, uv_loop_t *loop, struct queue *queue,
+                  struct limits limits);
 
 /* Also undoes a server_bind that was not followed by server_start. */
 void server_stop(struct server *server);

@@ -1,4 +1,5 @@
-/* submit: checks a job, takes its inputs, makes it durable, and only then answers with its id. */
+/* submit: checks a job, takes its inputs, makes it durable, and only then answers with its id.
+ * check: only checks it. */
 #include <errno.h>
 #include <inttypes.h>
 #include <pwd.h>
@@ -7,7 +8,7 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "daemon/queue/prerequisites.h"
-#include "daemon/server/job_form.h"
+#include "daemon/queue/scheduler.h"
 #include "daemon/server/job_object.h"
 #include "daemon/server/methods.h"
 #include "daemon/server/upload.h"
@@ -20,6 +21,8 @@ struct submission {
     struct job_form form;
     struct job_record earlier; /* with the same key */
     size_t held;               /* so many of its prerequisites are held in memory */
+    bool is_trial;             /* for `check` */
+    bool is_counted;           /* in its owner's account */
     bool rests_on_unsynced_files;
     int cause;
 };
@@ -27,17 +30,8 @@ struct submission {
 /* Off the loop, since it may ask a directory server. Only the store's thread calls it. */
 static char *user_name(int64_t uid)
 {
-    static int64_t last_uid = -1;
-    static char last_name[64];
-    if (uid != last_uid) {
-        const struct passwd *account = getpwuid((uid_t)uid);
-        if (account)
-            snprintf(last_name, sizeof last_name, "%s", account->pw_name);
-        else
-            snprintf(last_name, sizeof last_name, "%" PRId64, uid);
-        last_uid = uid;
-    }
-    return text_copy(last_name);
+    const struct passwd *account = getpwuid((uid_t)uid);
+    return account ? text_copy(account->pw_name) : text_format("%" PRId64, uid);
 }
 
 static void run_submission(struct store_task *task, struct database *database)
@@ -52,11 +46,9 @@ static void run_submission(struct store_task *task, struct database *database)
 
     if (!record->user)
         record->user = user_name(record->uid);
-    record->id = 0;
-    records_save_job(database, record);
-    json_t *events = json_pack("[{sf ss}]", "time", record->submitted_at, "message", "queued");
-    records_add_events(database, record->id, events);
-    json_decref(events);
+    records_add_job(database, record);
+    records_save_small(database, SMALL_INPUTS, record->id, submission->form.small_inputs);
+    records_add_event(database, record->id, record->submitted_at, "queued");
 }
 
 static bool same_text(const char *a, const char *b)
@@ -65,13 +57,25 @@ static bool same_text(const char *a, const char *b)
 }
 
 /* An earlier job whose inputs were not synced cannot stand in for one that must last. */
-static bool stands_in_for(const struct job_record *a, const struct job_record *b)
+static bool earlier_stands_in(const struct submission *submission)
 {
+    const struct job_record *a = &submission->earlier, *b = &submission->form.record;
     return same_text(a->kind, b->kind) && same_text(a->params, b->params) &&
            same_text(a->name, b->name) && same_text(a->wanted_device, b->wanted_device) &&
-           same_text(a->checksums, b->checksums) && same_text(a->prerequisites, b->prerequisites) &&
-           a->priority == b->priority && a->time_limit == b->time_limit &&
-           (a->durable >= b->durable || !a->upload);
+           (submission->is_trial || same_text(a->checksums, b->checksums)) &&
+           same_text(a->prerequisites, b->prerequisites) && a->priority == b->priority &&
+           a->time_limit == b->time_limit && (a->durable >= b->durable || !a->upload);
+}
+
+static json_t *answer_for(const struct submission *submission, int64_t id)
+{
+    const struct caller *caller = submission->request->caller;
+    if (!submission->is_trial)
+        return json_pack("{sI}", "id", (json_int_t)id);
+    return json_pack("{so sI sI sI}", "id", id ? json_integer(id) : json_null(), "disk_bytes",
+                     (json_int_t)(id ? 0 : submission->form.record.disk_bytes), "disk_left",
+                     (json_int_t)disk_left(caller->limits, caller->account), "jobs_left",
+                     (json_int_t)jobs_left(caller->limits, caller->account));
 }
 
 /* Answers with the error, or else with the id. A record that was not adopted leaves no files. */
@@ -86,12 +90,14 @@ static void conclude(struct submission *submission, int64_t id, const struct err
     }
     if (submission->form.record.upload)
         upload_discard(ledger, submission->form.record.upload);
-    form_clear(&submission->form);
-    job_record_clear(&submission->earlier);
+    if (submission->is_counted)
+        account_count(request->caller->account, &submission->form.record, -1);
     if (error)
         request_fail(request, error);
     else
-        request_reply(request, json_pack("{sI}", "id", (json_int_t)id));
+        request_reply(request, answer_for(submission, id));
+    form_clear(&submission->form);
+    job_record_clear(&submission->earlier);
     free(submission);
 }
 
@@ -102,33 +108,49 @@ static void refuse(struct submission *submission, enum error_code code, const ch
     conclude(submission, 0, &error);
 }
 
+static bool key_is_taken(const struct submission *submission, struct error *error)
+{
+    return FAIL(error, ERROR_REFUSED, "that key belongs to job %" PRId64 ", which differs",
+                submission->earlier.id);
+}
+
 static void answer_with_earlier(struct submission *submission)
 {
     struct error error;
-    int64_t id = submission->earlier.id;
-    error_set(&error, ERROR_REFUSED, "that key belongs to job %" PRId64 ", which differs", id);
-    conclude(submission, id,
-             stands_in_for(&submission->earlier, &submission->form.record) ? NULL : &error);
+    bool is_same = earlier_stands_in(submission) || key_is_taken(submission, &error);
+    conclude(submission, submission->earlier.id, is_same ? NULL : &error);
+}
+
+static void enqueue(struct submission *submission)
+{
+    struct queue *queue = submission->request->queue;
+    struct job_form *form = &submission->form;
+    struct job *job = ledger_adopt(&queue->ledger, &form->record, &form->fit);
+    submission->is_counted = false; /* the job stays in the account */
+    if (!job->owner->name)
+        job->owner->name = text_copy(job->record.user);
+    job_keep_inputs(job, &form->small_inputs);
+    prerequisites_attach(queue, job);
+    schedule(queue);
 }
 
 static void after_submission(struct store_task *task, const struct error *error)
 {
     struct submission *submission = CONTAINER_OF(task, struct submission, task);
-    struct queue *queue = submission->request->queue;
     int64_t id = submission->form.record.id;
     if (error) {
         refuse(submission, error->code, error->message);
     } else if (submission->earlier.id) {
         answer_with_earlier(submission);
     } else {
-        prerequisites_attach(queue, ledger_adopt(&queue->ledger, &submission->form.record));
-        queue_dispatch(queue);
+        enqueue(submission);
         conclude(submission, id, NULL);
     }
 }
 
 static void commit(struct submission *submission)
 {
+    submission->form.record.user = text_copy(submission->request->caller->account->name);
     submission->task = (struct store_task){run_submission, after_submission};
     store_write(submission->request->queue->ledger.store, &submission->task);
 }
@@ -156,6 +178,8 @@ static void after_inputs(void *context, const struct error *error)
         conclude(submission, 0, error);
     else if (submission->earlier.id)
         answer_with_earlier(submission);
+    else if (submission->is_trial)
+        conclude(submission, 0, NULL);
     else if (submission->form.record.durable && submission->rests_on_unsynced_files)
         uv_queue_work(submission->request->queue->ledger.loop, &submission->sync, run_sync,
                       after_sync);
@@ -163,14 +187,32 @@ static void after_inputs(void *context, const struct error *error)
         commit(submission);
 }
 
+/* A job counts from before its upload, so that many at once cannot pass the limits together.
+ * One whose key is known adds nothing. */
+static bool admit(struct submission *submission, struct error *error)
+{
+    const struct caller *caller = submission->request->caller;
+    const struct job_record *record = &submission->form.record;
+    if (submission->earlier.id) {
+        bool may_match = same_text(submission->earlier.params, record->params);
+        return may_match || key_is_taken(submission, error);
+    }
+    if (!check_limits(caller->limits, caller->account, record->disk_bytes, error))
+        return false;
+    submission->is_counted = !submission->is_trial;
+    if (submission->is_counted)
+        account_count(caller->account, record, 1);
+    return true;
+}
+
 static void check_and_take_inputs(struct submission *submission)
 {
     struct job_form *form = &submission->form;
     struct error error;
-    if (!form_check(form, submission->request, &error))
+    if (!form_check(form, submission->request, &error) || !admit(submission, &error))
         conclude(submission, 0, &error);
-    else if (form->inputs.count > 0)
-        upload_start(submission->request, &form->inputs, &form->record, after_inputs, submission);
+    else if (form->inputs.count > 0 && !submission->is_trial)
+        upload_start(submission->request, form, after_inputs, submission);
     else
         after_inputs(submission, NULL);
 }
@@ -201,7 +243,8 @@ static void hold_prerequisite(void *context, struct job *job, const struct error
 {
     struct submission *submission = context;
     struct error misfit;
-    if (!job || !describe_inputs_from(job, &submission->form.inputs, &misfit)) {
+    if (!job || !check_owner(submission->request, job, &misfit) ||
+        !describe_inputs_from(job, &submission->form.inputs, &misfit)) {
         conclude(submission, 0, job ? &misfit : error);
         return;
     }
@@ -241,16 +284,26 @@ static void after_finding_earlier(struct store_task *task, const struct error *e
         answer_with_earlier(submission);
 }
 
-void method_submit(struct request *request)
+static void start(struct request *request, bool is_trial)
 {
     struct submission *submission = NEW(struct submission);
-    const struct job_record *record = &submission->form.record;
     struct error error;
-    *submission = (struct submission){{find_earlier, after_finding_earlier}, .request = request};
-    if (!form_read(&submission->form, request, &error))
+    *submission = (struct submission){
+        {find_earlier, after_finding_earlier}, .request = request, .is_trial = is_trial};
+    if (!form_read(&submission->form, request, !is_trial, &error))
         conclude(submission, 0, &error);
-    else if (record->key && record->prerequisites)
+    else if (submission->form.record.key)
         store_read(request->queue->ledger.store, &submission->task);
     else
         hold_next_prerequisite(submission);
+}
+
+void method_submit(struct request *request)
+{
+    start(request, false);
+}
+
+void method_check(struct request *request)
+{
+    start(request, true);
 }

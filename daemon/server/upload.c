@@ -21,6 +21,7 @@ struct upload {
     struct request *request;
     const struct inputs *inputs;
     struct job_record *record;
+    struct blob **small_inputs;
     upload_done *done;
     void *context;
 
@@ -126,13 +127,34 @@ static void close_file(uv_work_t *work)
 static void finish(struct upload *upload, const struct error *error)
 {
     struct request *request = upload->request;
+    uv_loop_t *loop = request->queue->ledger.loop;
     request_skip_bytes(request);
-    request->abandon = NULL;
+    request->advance = NULL;
     json_t *checksums = integers_to_json(upload->checksums, upload->inputs->count);
     upload->record->checksums = json_dumps(checksums, JSON_COMPACT);
     json_decref(checksums);
-    uv_queue_work(request->queue->ledger.loop, &upload->write, close_file, free_upload);
+    bool has_file = upload->file.path;
     upload->done(upload->context, error);
+    if (has_file)
+        uv_queue_work(loop, &upload->write, close_file, free_upload);
+    else
+        free_upload(&upload->write, 0);
+}
+
+static void pass_on(struct upload *upload)
+{
+    const struct parcel *parcel = &upload->leaving;
+    bool is_small = !upload->record->upload;
+    upload->leaving = upload->arriving;
+    upload->is_writing = true;
+    if (is_small)
+        blob_append(upload->small_inputs, parcel->bytes, parcel->size);
+    else
+        uv_queue_work(upload->request->queue->ledger.loop, &upload->write, run_write, after_write);
+    sum_parcel(upload, parcel);
+    ask_for_next(upload);
+    if (is_small)
+        after_write(&upload->write, 0);
 }
 
 /* Called whenever a parcel has arrived or been written, or the client has gone. */
@@ -154,23 +176,19 @@ static void advance(struct request *request)
     } else if (upload->arriving.size == 0) {
         finish(upload, NULL);
     } else if (!is_arriving) {
-        upload->leaving = upload->arriving;
-        upload->is_writing = true;
-        uv_queue_work(channel->pipe.loop, &upload->write, run_write, after_write);
-        sum_parcel(upload, &upload->leaving);
-        ask_for_next(upload);
+        pass_on(upload);
     }
 }
 
-void upload_start(struct request *request, const struct inputs *inputs, struct job_record *record,
-                  upload_done *done, void *context)
+void upload_start(struct request *request, struct job_form *form, upload_done *done, void *context)
 {
     struct upload *upload = NEW(struct upload);
-    *upload = (struct upload){
-        request, inputs, record, done, context, .file = {-1}, .hash = XXH3_createState()};
-    record->upload = spool_new_upload();
+    *upload = (struct upload){request, &form->inputs, &form->record, &form->small_inputs,
+                              done,    context,       .file = {-1},  .hash = XXH3_createState()};
+    if (inputs_own_bytes(&form->inputs) > SMALL_BYTES)
+        form->record.upload = spool_new_upload();
     request->context = upload;
-    request->abandon = request->on_bytes = advance;
+    request->advance = advance;
     upload->is_writing = true; /* the first parcel may arrive at once */
     ask_for_next(upload);
     upload->is_writing = false;

@@ -1,16 +1,16 @@
-/* Writes a submit's inputs to the spool as they arrive, without holding up the loop. */
+/* Writes a submit's inputs to the spool as they arrive, without holding up the loop. Small ones are
+ * gathered in memory instead. */
 #ifndef GPUD_SERVER_UPLOAD_H
 #define GPUD_SERVER_UPLOAD_H
 
-#include "daemon/server/inputs.h"
-#include "daemon/server/request.h"
+#include "daemon/server/job_form.h"
 
-/* `error` is NULL if all the inputs are in the spool, and as durable as the record asks. */
+/* `error` is NULL if all the inputs have come, and any files are as durable as the record asks. */
 typedef void upload_done(void *context, const struct error *error);
 
-/* Fills in the record's `upload` and `checksums`. It and the inputs must last until `done`. */
-void upload_start(struct request *request, const struct inputs *inputs, struct job_record *record,
-                  upload_done *done, void *context);
+/* Fills in the form's `small_inputs` or its record's `upload`, and the record's `checksums`.
+ * The form must last until `done`. */
+void upload_start(struct request *request, struct job_form *form, upload_done *done, void *context);
 
 /* Removes the files of an upload that no job will use. */
 void upload_discard(const struct ledger *ledger, int64_t upload);

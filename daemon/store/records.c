@@ -9,29 +9,33 @@
 const char *const job_state_names[JOB_STATES] = {"queued", "running", "paused",
                                                  "done",   "failed",  "cancelled"};
 
-/* Every column but the id, which comes first. Each has the name of its field. */
+/* The columns are the state, the changing ones, the id and the fixed ones, in that order, so that
+ * an update binds the first so many. Each has the name of its field. */
 /* clang-format off */
-#define JOB_COLUMNS(X) \
-    X(INTEGER, uid) X(TEXT, user) X(TEXT, kind) X(TEXT, params) X(TEXT, name) X(TEXT, key) \
-    X(TEXT, wanted_device) X(INTEGER, priority) X(INTEGER, durable) X(REAL, time_limit) \
-    X(REAL, submitted_at) X(STATE, state) X(TEXT, reason) X(TEXT, device) X(REAL, started_at) \
-    X(REAL, finished_at) X(REAL, progress) X(REAL, compute_seconds) X(REAL, limit_starts_at) \
-    X(INTEGER, crashes) X(INTEGER, failed_checks) X(INTEGER, checkpoint_step) \
+#define CHANGING_COLUMNS(X) \
+    X(TEXT, reason) X(TEXT, device) X(INTEGER, durable) X(REAL, started_at) X(REAL, finished_at) \
+    X(REAL, progress) X(REAL, compute_seconds) X(REAL, limit_starts_at) X(INTEGER, crashes) \
+    X(INTEGER, failed_checks) X(INTEGER, checkpoint_step) X(INTEGER, checkpoint_bytes) \
     X(INTEGER, resumed_from) X(INTEGER, verified) X(INTEGER, result_size) \
-    X(INTEGER, result_checksum) X(INTEGER, upload) X(TEXT, checksums) X(TEXT, prerequisites) \
-    X(INTEGER, blamed) X(INTEGER, damaged)
+    X(INTEGER, result_checksum) X(INTEGER, has_small_result) X(INTEGER, blamed) X(INTEGER, damaged)
+#define FIXED_COLUMNS(X) \
+    X(INTEGER, uid) X(TEXT, user) X(TEXT, kind) X(TEXT, params) X(TEXT, name) X(TEXT, key) \
+    X(TEXT, wanted_device) X(INTEGER, priority) X(INTEGER, keep_time) X(REAL, time_limit) \
+    X(REAL, submitted_at) X(INTEGER, upload) X(INTEGER, disk_bytes) X(TEXT, checksums) \
+    X(TEXT, prerequisites)
+#define LATER_COLUMNS(X) CHANGING_COLUMNS(X) X(INTEGER, id) FIXED_COLUMNS(X)
 /* clang-format on */
 
 #define AS_NAME(type, field) ", " #field
 #define AS_PARAMETER(type, field) ", ?"
-#define AS_ASSIGNMENT(type, field) ", " #field " = excluded." #field
+#define AS_ASSIGNMENT(type, field) ", " #field " = ?"
 #define AS_COLUMN(type, field) {type, offsetof(struct job_record, field)},
-#define SELECT_JOBS "SELECT id" JOB_COLUMNS(AS_NAME) " FROM jobs "
+#define SELECT_JOBS "SELECT state" LATER_COLUMNS(AS_NAME) " FROM jobs "
 
 static const struct column {
     enum { INTEGER, REAL, TEXT, STATE } type;
     size_t offset;
-} columns[] = {AS_COLUMN(INTEGER, id) JOB_COLUMNS(AS_COLUMN)};
+} columns[] = {AS_COLUMN(STATE, state) LATER_COLUMNS(AS_COLUMN)};
 
 static void *field_of(struct job_record *record, size_t column)
 {
@@ -82,9 +86,11 @@ static struct job_record read_job(sqlite3_stmt *row)
     return record;
 }
 
-static void bind_job(sqlite3_stmt *statement, struct job_record *record)
+/* The statement's parameters are the first so many columns. */
+static void run_with_job(struct database *database, const char *sql, struct job_record *record)
 {
-    for (int i = 0; i < (int)COUNT_OF(columns); i++) {
+    sqlite3_stmt *statement = database_query(database, sql, "");
+    for (int i = 0; i < sqlite3_bind_parameter_count(statement); i++) {
         void *field = field_of(record, (size_t)i);
         if (columns[i].type == INTEGER)
             sqlite3_bind_int64(statement, i + 1, *(int64_t *)field);
@@ -96,22 +102,24 @@ static void bind_job(sqlite3_stmt *statement, struct job_record *record)
                                                       : job_state_names[record->state],
                               -1, SQLITE_STATIC);
     }
+    database_run(database, statement);
 }
 
-void records_save_job(struct database *database, struct job_record *record)
+void records_add_job(struct database *database, struct job_record *record)
 {
     /* clang-format off */
-    sqlite3_stmt *statement = database_query(database,
-        "INSERT INTO jobs (id" JOB_COLUMNS(AS_NAME) ") "
-        "VALUES (nullif(?, 0)" JOB_COLUMNS(AS_PARAMETER) ") "
-        "ON CONFLICT (id) DO UPDATE SET uid = uid" JOB_COLUMNS(AS_ASSIGNMENT), "");
+    const char *sql = "INSERT INTO jobs (state" LATER_COLUMNS(AS_NAME) ") VALUES (?"
+        CHANGING_COLUMNS(AS_PARAMETER) ", nullif(?, 0)" FIXED_COLUMNS(AS_PARAMETER) ")";
     /* clang-format on */
-    if (!statement)
-        return;
-    bind_job(statement, record);
-    database_run(database, statement);
-    if (record->id == 0)
-        record->id = sqlite3_last_insert_rowid(database->handle);
+    record->id = 0;
+    run_with_job(database, sql, record);
+    record->id = sqlite3_last_insert_rowid(database->handle);
+}
+
+void records_update_job(struct database *database, struct job_record *record)
+{
+    const char *sql = "UPDATE jobs SET state = ?" CHANGING_COLUMNS(AS_ASSIGNMENT) " WHERE id = ?";
+    run_with_job(database, sql, record);
 }
 
 void records_delete_job(struct database *database, int64_t id)
@@ -157,13 +165,67 @@ static void each_job(struct database *database, sqlite3_stmt *rows, job_record_v
     }
 }
 
-void records_each_job(struct database *database, bool ended_too, job_record_visitor *visit,
-                      void *context)
+void records_each_job(struct database *database, bool ended_too, int64_t after, int64_t most,
+                      job_record_visitor *visit, void *context)
 {
-    const char *all = SELECT_JOBS "ORDER BY id";
+    const char *all = SELECT_JOBS "WHERE id > ? ORDER BY id LIMIT ?";
     const char *unfinished =
-        SELECT_JOBS "WHERE state IN ('queued', 'running', 'paused') ORDER BY id";
-    each_job(database, database_query(database, ended_too ? all : unfinished, ""), visit, context);
+        SELECT_JOBS "WHERE state IN ('queued', 'running', 'paused') AND id > ? ORDER BY id LIMIT ?";
+    each_job(database, database_query(database, ended_too ? all : unfinished, "ii", after, most),
+             visit, context);
+}
+
+void records_each_total(struct database *database,
+                        void (*visit)(void *context, const struct job_totals *totals),
+                        void *context)
+{
+    const char *sql = "SELECT uid, count(*), sum(disk_bytes + checkpoint_bytes), user, state "
+                      "FROM jobs GROUP BY uid, state";
+    for (sqlite3_stmt *row = database_query(database, sql, ""); database_next(database, row);)
+        visit(context,
+              &(struct job_totals){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
+                                   sqlite3_column_int64(row, 2), column_text(row, 3),
+                                   state_named(column_text(row, 4))});
+}
+
+void records_save_small(struct database *database, enum small_table table, int64_t job,
+                        const struct blob *blob)
+{
+    const char *sql = table == SMALL_INPUTS ? "REPLACE INTO small_inputs VALUES (?, ?)"
+                                            : "REPLACE INTO small_results VALUES (?, ?)";
+    sqlite3_stmt *statement = blob ? database_query(database, sql, "i", job) : NULL;
+    if (!statement)
+        return;
+    sqlite3_bind_blob64(statement, 2, blob->bytes, blob->size, SQLITE_STATIC);
+    database_run(database, statement);
+}
+
+void records_read_small(struct database *database, enum small_table table, int64_t job,
+                        struct blob **blob)
+{
+    const char *sql = table == SMALL_INPUTS ? "SELECT bytes FROM small_inputs WHERE job = ?"
+                                            : "SELECT bytes FROM small_results WHERE job = ?";
+    for (sqlite3_stmt *row = database_query(database, sql, "i", job); database_next(database, row);)
+        blob_append(blob, sqlite3_column_blob(row, 0), (size_t)sqlite3_column_bytes(row, 0));
+}
+
+json_t *records_times(struct database *database, int64_t uid)
+{
+    const char *sql = "SELECT device, device_name, kind, params, sum(runs), min(best_seconds), "
+                      "sum(total_seconds) / sum(runs), max(finished_at) "
+                      "FROM times WHERE ?1 < 0 OR uid = ?1 GROUP BY 1, 2, 3, 4 "
+                      "ORDER BY 1, 2, 3, json_extract(params, '$.digits'), 6";
+    json_t *times = json_array();
+    for (sqlite3_stmt *row = database_query(database, sql, "i", uid); database_next(database, row);)
+        json_array_append_new(times, json_pack("{ss ss ss so sI sf sf sf}", "device",
+                                               column_text(row, 0), "device_name",
+                                               column_text(row, 1), "kind", column_text(row, 2),
+                                               "params", json_loads(column_text(row, 3), 0, NULL),
+                                               "runs", sqlite3_column_int64(row, 4), "best_seconds",
+                                               sqlite3_column_double(row, 5), "mean_seconds",
+                                               sqlite3_column_double(row, 6), "finished_at",
+                                               sqlite3_column_double(row, 7)));
+    return times;
 }
 
 void records_each_blaming(struct database *database, int64_t job, job_record_visitor *visit,
@@ -175,14 +237,15 @@ void records_each_blaming(struct database *database, int64_t job, job_record_vis
     each_job(database, database_query(database, sql, "i", job), visit, context);
 }
 
-void records_add_events(struct database *database, int64_t job, const json_t *events)
+void records_add_event(struct database *database, int64_t job, double time, const char *message)
 {
-    for (size_t i = 0; i < json_array_size(events); i++) {
-        const json_t *event = json_array_get(events, i);
-        database_run(database,
-                     database_query(database, "INSERT INTO events VALUES (?, ?, ?)", "idt", job,
-                                    field_number(event, "time"), field_text(event, "message")));
-    }
+    database_run(database, database_query(database, "INSERT INTO events VALUES (?, ?, ?)", "idt",
+                                          job, time, message));
+}
+
+json_t *event_object(double time, const char *message)
+{
+    return json_pack("{sf ss}", "time", time, "message", message);
 }
 
 json_t *records_events(struct database *database, int64_t job)
@@ -191,8 +254,8 @@ json_t *records_events(struct database *database, int64_t job)
     sqlite3_stmt *rows = database_query(
         database, "SELECT time, message FROM events WHERE job = ? ORDER BY rowid", "i", job);
     while (database_next(database, rows))
-        json_array_append_new(events, json_pack("{sf ss}", "time", sqlite3_column_double(rows, 0),
-                                                "message", column_text(rows, 1)));
+        json_array_append_new(events,
+                              event_object(sqlite3_column_double(rows, 0), column_text(rows, 1)));
     return events;
 }
 

@@ -64,7 +64,7 @@ static struct workshop *workshop_of(const struct attempt *attempt)
 
 static void tell(const struct attempt *attempt, json_t *message)
 {
-    channel_send(&workshop_of(attempt)->daemon, message);
+    mailbox_send(&workshop_of(attempt)->daemon, message, NULL);
 }
 
 static void note(const struct attempt *attempt, char *text)
@@ -119,20 +119,23 @@ static void end(struct attempt *attempt, const char *outcome, json_t *details)
 {
     struct workshop *workshop = workshop_of(attempt);
     device_finish(workshop->device);
+    attempt->assignment.kind->destroy(attempt->job);
+    snapshot_release(&attempt->snapshot);
+    device_recover(workshop->device);
     bool exiting = workshop->device->status != CL_SUCCESS || strcmp(outcome, "fault") == 0;
     json_object_update_new(details, json_pack("{ss ss sf sb}", "type", "ended", "outcome", outcome,
                                               "seconds", attempt->seconds, "exiting", exiting));
-    tell(attempt, details);
+    mailbox_send(&workshop->daemon, details, attempt->delivery.small_result);
 
-    attempt->assignment.kind->destroy(attempt->job);
-    snapshot_release(&attempt->snapshot);
+    free(attempt->delivery.small_result);
+    free(attempt->assignment.small_inputs);
     json_decref(attempt->assignment.params);
     json_decref(attempt->assignment.inputs);
     uv_timer_stop(&attempt->pulse);
     uv_close((uv_handle_t *)&attempt->turn, on_turn_closed);
     workshop->attempt = NULL;
     if (exiting)
-        channel_read(&workshop->daemon, false);
+        channel_read(&workshop->daemon.channel, false);
 }
 
 static void end_with(struct attempt *attempt, const char *outcome, const char *message)
@@ -147,12 +150,19 @@ static void end_wrong(struct attempt *attempt, const char *objection)
     end_with(attempt, "wrong", objection);
 }
 
-static void in_background(struct attempt *attempt, uv_work_cb work, uv_after_work_cb after)
+/* A task that touches no file is over sooner than another thread could be woken. */
+static void start_task(struct attempt *attempt, bool uses_disk, uv_work_cb work,
+                       uv_after_work_cb after)
 {
     attempt->in_background = true;
     attempt->assignment.abandon = false;
     attempt->background.data = attempt;
-    uv_queue_work(attempt->turn.loop, &attempt->background, work, after);
+    if (uses_disk) {
+        uv_queue_work(attempt->turn.loop, &attempt->background, work, after);
+    } else {
+        work(&attempt->background);
+        after(&attempt->background, 0);
+    }
 }
 
 static void run_intake(uv_work_t *work)
@@ -219,8 +229,9 @@ static void after_checkpoint(uv_work_t *work, int status)
         attempt->durable = true;
         attempt->durable_step = attempt->snapshot.step;
         tell(attempt,
-             json_pack("{ss sI sf}", "type", "checkpointed", "step",
-                       (json_int_t)attempt->durable_step, "seconds", attempt->checkpoint_cost));
+             json_pack("{ss sI sf sI}", "type", "checkpointed", "step",
+                       (json_int_t)attempt->durable_step, "seconds", attempt->checkpoint_cost,
+                       "size", (json_int_t)snapshot_size(&attempt->snapshot)));
     } else if (!attempt->assignment.abandon) {
         note(attempt, text_format("no checkpoint at step %" PRId64 ": %s", attempt->snapshot.step,
                                   attempt->checkpoint_error.message));
@@ -248,7 +259,7 @@ static bool start_checkpoint(struct attempt *attempt)
         count_time(attempt, start); /* it waited for the step */
         attempt->seconds_at_snapshot = attempt->seconds;
         if (workshop_of(attempt)->device->status == CL_SUCCESS)
-            in_background(attempt, run_checkpoint, after_checkpoint);
+            start_task(attempt, true, run_checkpoint, after_checkpoint);
     }
     json_decref(state.about);
     return is_new;
@@ -298,16 +309,18 @@ static void take_turn(uv_idle_t *turn)
 
     if (must_wait(attempt))
         uv_idle_stop(turn);
+    else if (device->status == CL_MEM_OBJECT_ALLOCATION_FAILURE)
+        end(attempt, "postponed",
+            json_pack("{ss sb}", "message", device->error.message, "by_device", true));
     else if (device->status != CL_SUCCESS)
-        end_with(attempt,
-                 device->status == CL_MEM_OBJECT_ALLOCATION_FAILURE ? "postponed" : "fault",
-                 device->error.message);
+        end_with(attempt, "fault", device->error.message);
     else if (attempt->report.outcome == STEP_WRONG)
         end_wrong(attempt, attempt->report.objection);
     else if (attempt->report.outcome == STEP_FAILED)
         end_with(attempt, "failed", attempt->report.objection);
     else if (attempt->report.outcome == STEP_FINISHED && attempt->order != CANCEL)
-        in_background(attempt, run_delivery, after_delivery);
+        start_task(attempt, attempt->report.result.size > SMALL_BYTES, run_delivery,
+                   after_delivery);
     else if (attempt->order == GO_ON)
         step(attempt);
     else if (attempt->order == CANCEL || !start_checkpoint(attempt))
@@ -347,7 +360,7 @@ static void restore_or_start(struct attempt *attempt)
     tell(attempt, json_pack("{ss sI}", "type", "started", "step", (json_int_t)step));
 }
 
-void attempt_start(struct workshop *workshop, const json_t *order)
+void attempt_start(struct workshop *workshop, const json_t *order, struct blob **attachment)
 {
     struct attempt *attempt = workshop->attempt = NEW(struct attempt);
     struct assignment *assignment = &attempt->assignment;
@@ -357,24 +370,27 @@ void attempt_start(struct workshop *workshop, const json_t *order)
     assignment->kind = job_kind_named(field_text(order, "kind"));
     assignment->params = json_incref(json_object_get(order, "params"));
     assignment->inputs = json_incref(json_object_get(order, "inputs"));
+    assignment->small_inputs = *attachment;
+    *attachment = NULL;
+    workshop->device->clears_buffers = field_flag(order, "clear");
     attempt->durable = field_flag(order, "durable");
     attempt->checkpoint_interval = field_number(order, "checkpoint_interval");
-    attempt->first_patience =
-        (double)assignment->kind->need(assignment->kind, assignment->params).memory /
-        FIRST_STEP_BYTES_PER_SECOND;
+    attempt->first_patience = field_number(order, "memory") / FIRST_STEP_BYTES_PER_SECOND;
     attempt->disk_patience =
         attempt->first_patience + DISK_PATIENCE_IN_STALLS * field_number(order, "stall_seconds");
-    uv_idle_init(workshop->daemon.pipe.loop, &attempt->turn);
-    uv_timer_init(workshop->daemon.pipe.loop, &attempt->pulse);
+    uv_idle_init(&workshop->loop, &attempt->turn);
+    uv_timer_init(&workshop->loop, &attempt->pulse);
     uv_timer_start(&attempt->pulse, on_pulse, PULSE_MILLISECONDS, PULSE_MILLISECONDS);
 
     report_progress(assignment);
     restore_or_start(attempt);
     for (size_t i = 0; i < assignment->kind->input_count; i++)
         attempt->inputs[i] = assignment->kind->input(attempt->job, i);
+    if (intake_uses_disk(assignment)) /* through another queue, so after any clearing */
+        device_finish(workshop->device);
     attempt->seconds = clock_seconds() - start;
     if (assignment->kind->input_count > 0 && workshop->device->status == CL_SUCCESS)
-        in_background(attempt, run_intake, after_intake);
+        start_task(attempt, intake_uses_disk(assignment), run_intake, after_intake);
     else
         uv_idle_start(&attempt->turn, take_turn);
 }

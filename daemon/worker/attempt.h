@@ -6,8 +6,8 @@
 #include "daemon/worker/messages.h"
 #include "daemon/worker/workshop.h"
 
-/* Sets workshop->attempt until it has ended. */
-void attempt_start(struct workshop *workshop, const json_t *order);
+/* Sets workshop->attempt until it has ended. Takes the attachment over. */
+void attempt_start(struct workshop *workshop, const json_t *order, struct blob **attachment);
 
 void attempt_stop(struct attempt *attempt, enum order order);
 

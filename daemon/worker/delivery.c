@@ -13,6 +13,7 @@ struct result_writer {
     struct assignment *assignment;
     bool is_verified;
     struct spool_file file;
+    struct blob *small_result;
     struct fingerprint fingerprint;
     XXH3_state_t *hash;
     bool disk_failed;
@@ -55,6 +56,15 @@ static bool write_chunk(void *context, const void *bytes, size_t size, struct er
     return true;
 }
 
+static bool keep_chunk(void *context, const void *bytes, size_t size, struct error *error)
+{
+    (void)error;
+    struct result_writer *writer = context;
+    writer->chunk = bytes;
+    blob_append(&writer->small_result, bytes, size);
+    return sum_piece(writer, (struct piece){0, size});
+}
+
 /* A job's own checkpoints must not keep its result off the disk for ever, so they go, the older
  * first. But with no room at all something else is filling the disk, and would take theirs too. */
 static void make_room(const struct assignment *assignment, uint64_t size)
@@ -70,32 +80,41 @@ static void make_room(const struct assignment *assignment, uint64_t size)
     }
 }
 
+static bool open_file(struct result_writer *writer, uint64_t size, bool durable,
+                      struct error *error)
+{
+    const struct assignment *assignment = writer->assignment;
+    char *path = spool_result_path(assignment->workshop->state_folder, assignment->job);
+    make_room(assignment, size);
+    return (spool_file_create(&writer->file, path, durable) &&
+            spool_file_reserve(&writer->file, size)) ||
+           disk_failed(writer, errno, error);
+}
+
 struct delivery deliver(struct assignment *assignment, const struct step_report *report,
                         bool durable)
 {
     const struct workshop *workshop = assignment->workshop;
-    struct result_writer writer = {assignment, report->verified, .hash = XXH3_createState()};
+    struct result_writer writer = {assignment, report->verified, {-1}, .hash = XXH3_createState()};
     struct delivery delivery = {DELIVERED};
     struct error *error = &delivery.error;
-    char *path = spool_result_path(workshop->state_folder, assignment->job);
+    bool is_small = report->result.size <= SMALL_BYTES;
     XXH3_64bits_reset(writer.hash);
-    make_room(assignment, report->result.size);
 
-    bool written = ((spool_file_create(&writer.file, path, durable) &&
-                     spool_file_reserve(&writer.file, report->result.size)) ||
-                    disk_failed(&writer, errno, error)) &&
+    bool written = (is_small || open_file(&writer, report->result.size, durable, error)) &&
                    download(workshop->conveyor, report->result.buffer, report->result.size,
-                            write_chunk, &writer, error);
+                            is_small ? keep_chunk : write_chunk, &writer, error);
     if (!written) {
         delivery.outcome = writer.disk_failed ? DELIVERY_NO_ROOM : DELIVERY_FAULT;
     } else if (report->verified && writer.fingerprint.sum != report->fingerprint) {
         delivery.outcome = DELIVERY_GARBLED;
         error_set(error, ERROR_FAILED, "the result changed on its way from the device");
-    } else if (!spool_file_publish(&writer.file)) {
+    } else if (!is_small && !spool_file_publish(&writer.file)) {
         delivery.outcome = DELIVERY_NO_ROOM;
         disk_failed(&writer, errno, error);
     }
     delivery.checksum = XXH3_64bits_digest(writer.hash);
+    delivery.small_result = writer.small_result;
     XXH3_freeState(writer.hash);
     spool_file_close(&writer.file);
     return delivery;

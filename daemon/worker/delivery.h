@@ -1,4 +1,5 @@
-/* Moves a finished job's result from the device to the spool. Runs off the stepping thread. */
+/* Moves a finished job's result from the device to the spool, off the stepping thread; or a
+ * small one to memory. */
 #ifndef GPUD_WORKER_DELIVERY_H
 #define GPUD_WORKER_DELIVERY_H
 
@@ -7,6 +8,7 @@
 struct delivery {
     enum { DELIVERED, DELIVERY_NO_ROOM, DELIVERY_GARBLED, DELIVERY_FAULT } outcome;
     uint64_t checksum;
+    struct blob *small_result; /* the caller frees it */
     struct error error;
 };
 

@@ -60,8 +60,8 @@ static int open_input(const char *folder, const json_t *input)
     return file;
 }
 
-static void take_input(struct intake *intake, struct assignment *assignment,
-                       struct device_bytes target)
+static void take_file(struct intake *intake, struct assignment *assignment,
+                      struct device_bytes target)
 {
     const struct workshop *workshop = assignment->workshop;
     struct reader reader = {assignment, .hash = XXH3_createState()};
@@ -89,6 +89,34 @@ static void take_input(struct intake *intake, struct assignment *assignment,
     XXH3_freeState(reader.hash);
 }
 
+/* While it takes its inputs, nothing else of a job uses the device. */
+static void take_attached(struct intake *intake, const struct assignment *assignment,
+                          struct device_bytes target)
+{
+    size_t offset = (size_t)field_integer(intake->input, "offset");
+    const struct blob *attached = assignment->small_inputs;
+    if (offset + target.size <= blob_size(attached) &&
+        XXH3_64bits(attached->bytes + offset, target.size) ==
+            (uint64_t)field_integer(intake->input, "checksum"))
+        device_write(assignment->workshop->device, target.buffer, 0, attached->bytes + offset,
+                     target.size);
+    else
+        intake->outcome = INTAKE_DAMAGED;
+}
+
+static bool is_attached(const json_t *input)
+{
+    return json_object_get(input, "offset");
+}
+
+bool intake_uses_disk(const struct assignment *assignment)
+{
+    for (size_t i = 0; i < json_array_size(assignment->inputs); i++)
+        if (!is_attached(json_array_get(assignment->inputs, i)))
+            return true;
+    return false;
+}
+
 struct intake take_inputs(struct assignment *assignment, const struct device_bytes targets[])
 {
     struct intake intake = {INTAKE_OVER, CL_SUCCESS};
@@ -96,7 +124,10 @@ struct intake take_inputs(struct assignment *assignment, const struct device_byt
                        intake.status == CL_SUCCESS;
          i++) {
         intake.input = json_array_get(assignment->inputs, i);
-        take_input(&intake, assignment, targets[i]);
+        if (is_attached(intake.input))
+            take_attached(&intake, assignment, targets[i]);
+        else
+            take_file(&intake, assignment, targets[i]);
     }
     return intake;
 }

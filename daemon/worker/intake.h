@@ -1,4 +1,5 @@
-/* Moves a job's inputs from the spool to the device. Runs off the stepping thread. */
+/* Moves a job's inputs to the device: from the spool, off the stepping thread; or small ones from
+ * memory. */
 #ifndef GPUD_WORKER_INTAKE_H
 #define GPUD_WORKER_INTAKE_H
 
@@ -10,6 +11,8 @@ struct intake {
     const json_t *input; /* the last one that it went to */
     struct error error;
 };
+
+bool intake_uses_disk(const struct assignment *assignment);
 
 /* It is also over if the assignment is abandoned or the device fails. */
 struct intake take_inputs(struct assignment *assignment, const struct device_bytes targets[]);

@@ -45,6 +45,14 @@ void snapshot_release(struct snapshot *snapshot)
         device_release(snapshot->parts[i].buffer);
 }
 
+uint64_t snapshot_size(const struct snapshot *snapshot)
+{
+    uint64_t size = 0;
+    for (int i = 0; i < MAX_STATE_PARTS; i++)
+        size += snapshot->parts[i].size;
+    return size;
+}
+
 struct chunk_writer {
     struct assignment *assignment;
     struct checkpoint_writer checkpoint;

@@ -15,6 +15,7 @@ struct snapshot {
 void snapshot_take(struct snapshot *snapshot, const struct assignment *assignment,
                    const struct saved_state *state);
 void snapshot_release(struct snapshot *snapshot);
+uint64_t snapshot_size(const struct snapshot *snapshot);
 
 /* Runs off the stepping thread. */
 bool snapshot_write(const struct snapshot *snapshot, struct assignment *assignment,

@@ -7,8 +7,8 @@
 
 #include "common/files.h"
 #include "common/memory.h"
+#include "common/parallel.h"
 #include "daemon/worker/attempt.h"
-#include "daemon/worker/messages.h"
 
 /* Terminals, systemd and Slurm signal every process, but the daemon decides how a worker stops.
  * The signals are blocked, not ignored, because drivers install handlers of their own. */
@@ -38,78 +38,96 @@ int probe_main(void)
                             info->is_cpu, "has_doubles", info->has_doubles, "compute_units",
                             info->compute_units, "memory", (json_int_t)info->memory,
                             "largest_buffer", (json_int_t)info->largest_buffer));
-    int status = json_dumpfd(list, WORKER_CHANNEL_DESCRIPTOR, JSON_COMPACT);
+    int status = json_dumpfd(list, FIRST_LANE_DESCRIPTOR, JSON_COMPACT);
     json_decref(list);
     return status == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static void on_line(struct channel *channel, const char *line, size_t length)
+static void on_message(struct mailbox *mailbox, const json_t *message, struct blob **attachment)
 {
-    struct workshop *workshop = CONTAINER_OF(channel, struct workshop, daemon);
-    json_t *message = json_loadb(line, length, 0, NULL);
+    struct workshop *workshop = CONTAINER_OF(mailbox, struct workshop, daemon);
     if (field_is(message, "type", "start"))
-        attempt_start(workshop, message);
+        attempt_start(workshop, message, attachment);
     else if (field_is(message, "type", "stop") && workshop->attempt)
         attempt_stop(workshop->attempt, (enum order)field_integer(message, "order"));
-    json_decref(message);
 }
 
-static void on_ended(struct channel *channel, enum channel_end why)
+static void on_ended(struct mailbox *mailbox)
 {
-    (void)why;
-    if (CONTAINER_OF(channel, struct workshop, daemon)->attempt)
+    if (CONTAINER_OF(mailbox, struct workshop, daemon)->attempt)
         _exit(EXIT_FAILURE); /* nobody is left to take its result */
-    channel_close(channel);
+    channel_close(&mailbox->channel);
 }
 
-static bool open_device(struct workshop *workshop, const struct device_info *info,
+static bool equip(struct workshop *workshop, struct device *device, struct error *error)
+{
+    workshop->device = device;
+    workshop->conveyor = conveyor_create(device);
+    for (const struct job_kind *const *kind = job_kinds; *kind; kind++)
+        (*kind)->warm_up(device);
+    device_finish(device);
+    return device_is_sound(device, error);
+}
+
+static bool open_device(struct workshop workshops[LANES], const struct device_info *info,
                         struct error *error)
 {
     char *cache_folder = user_cache_folder();
-    workshop->device = device_open(info, cache_folder, error);
+    struct device *first = device_open(info, cache_folder, error);
     free(cache_folder);
-    if (!workshop->device)
-        return false;
-    workshop->conveyor = conveyor_create(workshop->device);
-    for (const struct job_kind *const *kind = job_kinds; *kind; kind++)
-        (*kind)->warm_up(workshop->device);
-    device_finish(workshop->device);
-    return device_is_sound(workshop->device, error);
+    bool opened = first && equip(&workshops[0], first, error);
+    for (int lane = 1; opened && lane < LANES; lane++)
+        opened = equip(&workshops[lane], device_twin(first), error);
+    return opened;
 }
 
-static json_t *greeting(struct workshop *workshop, const char *device_id)
+static json_t *greeting(struct workshop workshops[LANES], const char *device_id)
 {
     static struct device_info found[MAX_DEVICES];
     const struct device_info *info = found, *end = found + discover_devices(found);
     struct error error = {.message = "its driver does not list it"};
     while (info < end && strcmp(info->id, device_id) != 0)
         info++;
-    if (info < end && open_device(workshop, info, &error))
-        return json_pack("{ss si}", "type", "ready", "compiled", workshop->device->compilations);
+    if (info < end && open_device(workshops, info, &error))
+        return json_pack("{ss si}", "type", "ready", "compiled", workshops[0].device->compilations);
     return json_pack("{ss ss sb}", "type", "unavailable", "message", error.message, "missing",
                      info == end);
 }
 
+static void run_lane(void *workshops, size_t lane)
+{
+    struct workshop *workshop = (struct workshop *)workshops + lane;
+    uv_run(&workshop->loop, UV_RUN_DEFAULT);
+    channel_close(&workshop->daemon.channel);
+    uv_run(&workshop->loop, UV_RUN_DEFAULT);
+}
+
 int worker_main(const char *device_id, const char *state_folder)
 {
-    static const struct channel_events events = {.line = on_line, .ended = on_ended};
-    struct workshop workshop = {.state_folder = state_folder};
-    uv_loop_t *loop = uv_default_loop();
+    static const struct mailbox_events events = {on_message, on_ended};
+    static struct workshop workshops[LANES];
     belong_to_daemon("gpud-worker");
-    uv_disable_stdio_inheritance(); /* a driver's linker must not hold the channel open */
-    channel_init(&workshop.daemon, loop, &events);
-    uv_pipe_open(&workshop.daemon.pipe, WORKER_CHANNEL_DESCRIPTOR);
+    uv_disable_stdio_inheritance(); /* a driver's linker must not hold a channel open */
+    for (int lane = 0; lane < LANES; lane++) {
+        struct workshop *workshop = &workshops[lane];
+        workshop->state_folder = state_folder;
+        if (uv_loop_init(&workshop->loop) != 0)
+            return EXIT_FAILURE;
+        mailbox_init(&workshop->daemon, &workshop->loop, &events);
+        uv_pipe_open(&workshop->daemon.channel.pipe, FIRST_LANE_DESCRIPTOR + lane);
+    }
 
-    json_t *first_word = greeting(&workshop, device_id);
+    json_t *first_word = greeting(workshops, device_id);
     bool ready = field_is(first_word, "type", "ready");
-    channel_send(&workshop.daemon, first_word);
-    channel_read(&workshop.daemon, ready);
-    uv_run(loop, UV_RUN_DEFAULT);
+    mailbox_send(&workshops[0].daemon, first_word, NULL);
+    for (int lane = 0; lane < LANES; lane++)
+        channel_read(&workshops[lane].daemon.channel, ready);
+    run_in_parallel(LANES, run_lane, workshops);
 
-    channel_close(&workshop.daemon);
-    uv_run(loop, UV_RUN_DEFAULT);
-    uv_loop_close(loop);
-    conveyor_destroy(workshop.conveyor);
-    device_close(workshop.device);
+    for (int lane = 0; lane < LANES; lane++) {
+        uv_loop_close(&workshops[lane].loop);
+        conveyor_destroy(workshops[lane].conveyor);
+        device_close(workshops[lane].device);
+    }
     return ready ? EXIT_SUCCESS : EXIT_FAILURE;
 }

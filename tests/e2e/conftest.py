@@ -9,6 +9,7 @@ import pytest
 
 import arrays
 from harness import Daemon, eventually, processes_naming
+from lab import ANN, BOB, GROUP, User, open_up
 
 PUBLIC_DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 
@@ -63,6 +64,40 @@ def unstarted(folder):
 @pytest.fixture
 def daemon(unstarted):
     return unstarted.start()
+
+
+@pytest.fixture
+def root():
+    if os.geteuid() != 0:
+        pytest.skip("only root can act as other users")
+
+
+@pytest.fixture
+def open_lab(root, unstarted):
+    """Starts the daemon for the users of lab.py, with two PoCL devices to choose from."""
+    open_up(unstarted.folder)
+    unstarted.environment["POCL_DEVICES"] = "pthread pthread"
+    return functools.partial(unstarted.start, "--socket-group", GROUP)
+
+
+@pytest.fixture
+def lab(open_lab):
+    return open_lab("--devices", "cpu0")
+
+
+@pytest.fixture
+def two_cpus(open_lab):
+    return open_lab("--devices", "cpu0,cpu1")
+
+
+@pytest.fixture
+def ann(unstarted):
+    return User(unstarted, ANN)
+
+
+@pytest.fixture
+def bob(unstarted):
+    return User(unstarted, BOB)
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,7 @@
-/* Switches:   no_driver; scalar_device; no_doubles; slow_steps (microseconds for each)
- * Countdowns: wrong_sum, wrong_text, wrong_download; fault, no_memory, crash, hang */
+/* Switches:   no_driver; scalar_device; no_doubles; slow_steps (microseconds for each);
+ *             dirty_memory (new buffers hold old data); no_kernels
+ * Countdowns: wrong_sum, wrong_text, wrong_download; fault, no_memory, crash, hang;
+ *             no_memory_for_fft, crash_for_fft */
 #include <CL/cl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -8,7 +10,7 @@
 
 #include "tests/e2e/faults.h"
 
-static cl_mem output; /* every kernel's first argument */
+static _Thread_local cl_mem output; /* every kernel's first argument */
 
 cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count)
 {
@@ -44,6 +46,16 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
     return REAL(clSetKernelArg)(kernel, index, size, value);
 }
 
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
+                      cl_int *status)
+{
+    void *dirt = switch_is_on("dirty_memory", NULL) ? memset(malloc(size), 0x5a, size) : NULL;
+    cl_mem buffer = REAL(clCreateBuffer)(context, dirt ? flags | CL_MEM_COPY_HOST_PTR : flags, size,
+                                         dirt ? dirt : host, status);
+    free(dirt);
+    return buffer;
+}
+
 static void flip_a_bit(cl_command_queue queue, size_t offset)
 {
     char byte = 0;
@@ -52,13 +64,13 @@ static void flip_a_bit(cl_command_queue queue, size_t offset)
     clEnqueueWriteBuffer(queue, output, CL_TRUE, offset, 1, &byte, 0, NULL, NULL);
 }
 
-static cl_int misbehave(void)
+static cl_int misbehave(bool is_fft)
 {
-    if (countdown_fires("crash"))
+    if (countdown_fires("crash") || (is_fft && countdown_fires("crash_for_fft")))
         raise(SIGKILL);
     if (countdown_fires("hang"))
         sleep(1000);
-    if (countdown_fires("no_memory"))
+    if (countdown_fires("no_memory") || (is_fft && countdown_fires("no_memory_for_fft")))
         return CL_MEM_OBJECT_ALLOCATION_FAILURE;
     return countdown_fires("fault") ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
 }
@@ -68,6 +80,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               cl_uint wait_count, const cl_event *waits, cl_event *event)
 {
     char name[64] = "";
+    if (switch_is_on("no_kernels", NULL))
+        return CL_SUCCESS;
     clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
     cl_int status = REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local,
                                                  wait_count, waits, event);
@@ -76,7 +90,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     bool is_sum = strcmp(name, "combine") == 0;
     if (is_sum && countdown_fires("wrong_sum"))
         flip_a_bit(queue, 800);
-    return status == CL_SUCCESS && (is_sum || strcmp(name, "fft_pass") == 0) ? misbehave() : status;
+    return status == CL_SUCCESS && (is_sum || strcmp(name, "fft_pass") == 0) ? misbehave(!is_sum)
+                                                                             : status;
 }
 
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,

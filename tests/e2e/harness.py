@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import socket
+import sqlite3
 import subprocess
 import time
 from pathlib import Path
@@ -13,6 +14,7 @@ from reference import pi_text
 
 PATIENCE = 120
 COMPILING_PATIENCE = 900
+SMALL_BYTES = 16384  # larger inputs and results are files
 
 
 def eventually(condition, seconds=PATIENCE):
@@ -56,6 +58,12 @@ def gpuctl(*arguments, status=0, **options):
     assert status in (done.returncode, None), done.stderr
     assert "Sanitizer" not in done.stderr and "runtime error" not in done.stderr
     return done
+
+
+def refusal_of(command):
+    refused = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+    assert refused.returncode != 0
+    return refused.stderr
 
 
 class Refusal(Exception):
@@ -103,7 +111,58 @@ class Connection:
         return reply["result"]
 
 
-class Daemon:
+class Client:
+    """A user of the daemon at self.socket."""
+
+    def ctl(self, *arguments, **options):
+        return gpuctl("--socket", self.socket, *arguments, **options)
+
+    def spawn_ctl(self, *arguments, **options):
+        command = ["gpuctl", "--socket", self.socket, *map(str, arguments)]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return subprocess.Popen(command, **(pipes | options))
+
+    def connect(self):
+        return Connection(self.socket)
+
+    def call(self, method, /, **params):
+        with self.connect() as connection:
+            return connection.call(method, **params)
+
+    def submit(self, digits=20_000, **params):
+        return self.call("submit", kind="pi", digits=digits, **params)["id"]
+
+    def status(self, job):
+        return self.call("status", id=job)
+
+    def wait(self, job):
+        return self.call("wait", id=job, timeout=PATIENCE - 10)
+
+    def wait_until(self, job, condition):
+        return eventually(lambda: (status := self.status(job)) and condition(status) and status)
+
+    def wait_for_progress(self, job, progress=0.1):
+        self.wait_until(job, lambda s: s["state"] == "running" and s["progress"] >= progress)
+
+    def wait_for_checkpoint(self, job, step=3):
+        return self.wait_until(job, lambda s: (s["checkpoint_step"] or 0) >= step)
+
+    def events(self, job):
+        return "\n".join(event["message"] for event in self.call("log", id=job))
+
+    def result(self, job):
+        with self.connect() as connection:
+            return connection.stream.read(connection.call("result", id=job)["size"])
+
+    def assert_right(self, job):
+        status = self.wait(job)
+        assert (status["state"], status["verified"]) == ("done", True), self.events(job)
+        params = status["params"]
+        assert self.result(job) == pi_text(params["digits"], 16 if params["hex"] else 10)
+        return status
+
+
+class Daemon(Client):
     def __init__(self, folder):
         self.folder = folder
         self.state = folder / "home" / "state"
@@ -114,6 +173,7 @@ class Daemon:
         self.state.parent.mkdir()
         self.options = []
         self.environment = {}
+        self.launch = {}
         self.process = None
 
     def command(self):
@@ -122,7 +182,7 @@ class Daemon:
     def start(self, *options, ready=True):
         """Options are kept for later starts."""
         self.options = list(map(str, options)) or self.options
-        environment = os.environ | self.environment
+        environment = os.environ.copy()
         if library := os.environ.get("GPUD_TEST_FAULTS"):
             environment |= {
                 "LD_PRELOAD": library,
@@ -131,7 +191,11 @@ class Daemon:
             }
         with self.log_path.open("ab") as log:
             self.process = subprocess.Popen(
-                self.command(), stderr=log, env=environment, start_new_session=True
+                self.command(),
+                stderr=log,
+                env=environment | self.environment,
+                start_new_session=True,
+                **self.launch,
             )
         eventually(self._answers)
         if ready:
@@ -181,56 +245,20 @@ class Daemon:
     def slow_steps(self, seconds=0.05):
         self.switch("slow_steps", int(seconds * 1e6))
 
-    def ctl(self, *arguments, **options):
-        return gpuctl("--socket", self.socket, *arguments, **options)
-
-    def spawn_ctl(self, *arguments, **options):
-        command = ["gpuctl", "--socket", self.socket, *map(str, arguments)]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        return subprocess.Popen(command, **(pipes | options))
-
-    def connect(self):
-        return Connection(self.socket)
-
-    def call(self, method, /, **params):
-        with self.connect() as connection:
-            return connection.call(method, **params)
-
-    def submit(self, digits=20_000, **params):
-        return self.call("submit", kind="pi", digits=digits, **params)["id"]
-
-    def status(self, job):
-        return self.call("status", id=job)
-
-    def wait(self, job):
-        return self.call("wait", id=job, timeout=PATIENCE - 10)
-
-    def wait_until(self, job, condition):
-        return eventually(lambda: (status := self.status(job)) and condition(status) and status)
-
-    def wait_for_progress(self, job, progress=0.1):
-        self.wait_until(job, lambda s: s["state"] == "running" and s["progress"] >= progress)
-
-    def wait_for_checkpoint(self, job, step=3):
-        return self.wait_until(job, lambda s: (s["checkpoint_step"] or 0) >= step)
-
-    def events(self, job):
-        return "\n".join(event["message"] for event in self.call("log", id=job))
-
-    def result(self, job):
-        with self.connect() as connection:
-            return connection.stream.read(connection.call("result", id=job)["size"])
-
-    def assert_right(self, job):
-        status = self.wait(job)
-        assert (status["state"], status["verified"]) == ("done", True), self.events(job)
-        params = status["params"]
-        assert self.result(job) == pi_text(params["digits"], 16 if params["hex"] else 10)
-        return status
+    def hold(self, held=True):
+        """Keeps jobs from starting."""
+        for device in self.call("devices"):
+            self.call("devices", **{"disable" if held else "enable": device["id"]})
 
     def files(self):
         """Those of jobs, relative to the state folder."""
         return sorted(str(path.relative_to(self.state)) for path in self.state.glob("*/*"))
+
+    def change_database(self, sql, *values):
+        """Stops the daemon, which holds the lock."""
+        self.stop()
+        with contextlib.closing(sqlite3.connect(self.state / "queue.db")) as database, database:
+            database.execute(sql, values)
 
     def checkpoints(self, job):
         found = (self.state / "checkpoints").glob(f"{job}-*.db")

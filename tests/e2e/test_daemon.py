@@ -1,26 +1,17 @@
 """Starting, stopping and restarting the daemon."""
 
-import contextlib
 import os
 import shutil
 import signal
-import sqlite3
 import stat
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from harness import eventually
+from harness import eventually, refusal_of
 from reference import pi_text
 
 FIXTURES = Path(__file__).parent / "fixtures"
-
-
-def refusal_of(command):
-    refused = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
-    assert refused.returncode != 0
-    return refused.stderr
 
 
 def test_the_socket_and_the_state_are_private(unstarted):
@@ -108,7 +99,7 @@ def test_run_rides_out_a_restart_in_the_middle_of_its_result(daemon):
 
 
 def test_start_up_sweeps_half_written_and_orphaned_files(daemon):
-    job = daemon.submit(5)
+    job = daemon.submit()
     daemon.wait(job)
     daemon.stop()
     for name in ["1.part", "7", "notes.txt"]:
@@ -129,9 +120,7 @@ def test_a_folder_with_somebody_elses_results_is_refused(unstarted):
 
 def test_a_folder_from_a_newer_version_is_refused_untouched(daemon):
     daemon.submit(5)
-    daemon.stop()
-    with contextlib.closing(sqlite3.connect(daemon.state / "queue.db")) as database:
-        database.execute("PRAGMA user_version = 999")
+    daemon.change_database("PRAGMA user_version = 999")
     (daemon.state / "results" / "9.part").write_text("x")
 
     def contents():
@@ -156,6 +145,9 @@ def test_every_released_state_folder_opens_and_finishes(unstarted, fixture):
         for name, numbers in {"array": b"1 3 5 3", "dependent": b"1 2 2 -2 -3"}.items():
             daemon.wait(jobs[name])
             assert daemon.ctl("result", jobs.pop(name)).stdout.split() == numbers.split()
+    if fixture.name >= "format-3":
+        assert daemon.ctl("result", jobs.pop("large")).stdout.split() == [b"2"] * 3000
+        assert [row["params"]["digits"] for row in daemon.call("stats")][0] == 1000
     assert jobs.keys() == {"finished", "checkpointed", "queued"}
     statuses = {name: daemon.assert_right(job) for name, job in jobs.items()}
     assert statuses["checkpointed"]["resumed_from_step"] >= 1

@@ -46,11 +46,11 @@ def test_new_work_is_refused_and_old_work_finishes_later(daemon, trouble, cause)
     assert [(j["id"], j["state"]) for j in daemon.call("list", all=True)] == [
         (job, "done") for job in jobs
     ]
-    assert daemon.files() == sorted(f"results/{job}" for job in jobs)
+    assert daemon.files() == [f"results/{running}"]
 
 
 def test_on_a_full_disk_the_daemon_starts_and_rm_frees_space(daemon):
-    job = daemon.submit(1000)
+    job = daemon.submit()
     daemon.wait(job)
     daemon.stop()
     daemon.switch("full", f"{daemon.state}/*")
@@ -158,7 +158,7 @@ def flip_a_byte(path):
     path.write_bytes(text)
 
 
-@pytest.mark.parametrize("digits", [1000, 2_500_000])
+@pytest.mark.parametrize("digits", [20_000, 2_500_000])
 @pytest.mark.parametrize("damage", [flip_a_byte, lambda path: os.truncate(path, 100), os.unlink])
 def test_a_damaged_result_is_never_delivered(daemon, folder, digits, damage):
     job = daemon.submit(digits)

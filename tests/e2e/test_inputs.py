@@ -23,10 +23,6 @@ def saved(folder):
     return folder / "x.npy"
 
 
-def hold(daemon, held=True):
-    daemon.call("devices", **{"disable" if held else "enable": daemon.call("devices")[0]["id"]})
-
-
 def assert_spectrum(daemon, job):
     with daemon.connect() as connection:
         assert arrays.relative_error(arrays.fetch(connection, job), SPECTRUM) < 1e-14
@@ -79,10 +75,10 @@ def test_submits_with_bytes_can_be_pipelined(shared, random):
 
 def test_a_flood_of_small_uploads_needs_few_descriptors(daemon):
     resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE, (100, 100))
-    hold(daemon)
+    daemon.hold()
     with daemon.connect() as connection:
         for _ in range(1000):
-            connection.send("submit", kind="fft", inputs=[[1.5, 2]], durable=False)
+            connection.send("submit", kind="fft", inputs=[[1] * 2100], durable=False)
         assert all("result" in connection.receive() for _ in range(1000))
 
 
@@ -111,13 +107,13 @@ def test_too_large_a_job_is_refused_before_it_is_sent(unstarted, folder):
 
 
 def test_a_submitted_input_outlasts_its_file_and_a_power_cut(daemon, saved, faults):
-    hold(daemon)
+    daemon.hold()
     begin_recording(daemon)
     job = int(daemon.ctl("submit", "rfft", saved).stdout)
     with saved.open("r+b") as file:
         file.write(bytes(100_000))
     cut_power(daemon)
-    hold(daemon.start(), False)
+    daemon.start().hold(False)
     assert_spectrum(daemon, job)
     daemon.call("rm", id=job)
     assert daemon.files() == []
@@ -125,26 +121,26 @@ def test_a_submitted_input_outlasts_its_file_and_a_power_cut(daemon, saved, faul
 
 @pytest.mark.parametrize("left_out", ["*/inputs", "*/inputs/*"])
 def test_each_sync_of_an_input_is_needed(daemon, saved, faults, left_out):
-    hold(daemon)
+    daemon.hold()
     begin_recording(daemon)
     daemon.switch("skip_sync", left_out)
     job = int(daemon.ctl("submit", "rfft", saved).stdout)
     cut_power(daemon)
-    hold(daemon.start(), False)
+    daemon.start().hold(False)
     status = daemon.wait(job)
     assert status["damaged"] and "stored input is damaged" in status["reason"]
 
 
 @pytest.mark.parametrize("changed", [False, True])
 def test_run_sends_again_what_a_power_cut_lost(daemon, saved, folder, faults, changed):
-    hold(daemon)
+    daemon.hold()
     begin_recording(daemon)
     with daemon.spawn_ctl("run", "rfft", saved, "-o", folder / "y.npy") as run:
         eventually(lambda: daemon.call("list"))
         cut_power(daemon)
         if changed:
             np.save(saved, -SIGNAL)
-        hold(daemon.start(), False)
+        daemon.start().hold(False)
         messages = run.communicate()[1].decode()
     assert "sending the job again" in messages
     if changed:
@@ -156,16 +152,32 @@ def test_run_sends_again_what_a_power_cut_lost(daemon, saved, folder, faults, ch
 
 
 def test_one_wrong_bit_in_a_stored_input_is_noticed(daemon, saved):
-    hold(daemon)
+    daemon.hold()
     job = int(daemon.ctl("submit", "rfft", saved).stdout)
     stored = daemon.state / daemon.files()[0]
     good = stored.read_bytes()
     stored.write_bytes(good[:-9] + bytes([good[-9] ^ 1]) + good[-8:])
-    hold(daemon, False)
+    daemon.hold(False)
     assert daemon.wait(job)["damaged"]
     stored.write_bytes(good)
     daemon.call("retry", id=job)
     assert_spectrum(daemon, job)
+
+
+def test_damage_to_a_small_input_or_result_is_noticed(daemon):
+    with daemon.connect() as connection:
+        done = arrays.submit(connection, "fft", [1, 2])
+        daemon.wait(done)
+        daemon.hold()
+        queued = arrays.submit(connection, "fft", [1, 2])
+    daemon.change_database("UPDATE small_inputs SET bytes = zeroblob(16) WHERE job = ?", queued)
+    daemon.start().change_database("UPDATE small_results SET bytes = zeroblob(32)")
+    daemon.start().hold(False)
+    assert daemon.wait(queued)["damaged"]
+    assert "damaged" in daemon.ctl("result", done, status=1).stderr
+    daemon.call("retry", id=done)
+    with daemon.connect() as connection:
+        assert arrays.fetch(connection, done).tolist() == [3, -1]
 
 
 def test_a_read_error_on_a_result_is_no_damage(daemon, saved, faults):

@@ -74,7 +74,7 @@ def test_power_cuts_lose_and_double_nothing(unstarted, request):
 def losses_in_a_power_cut(daemon):
     begin_recording(daemon)
     daemon.start()
-    done = daemon.submit(1000)
+    done = daemon.submit()
     daemon.wait(done)
     daemon.slow_steps()
     paused = daemon.submit()

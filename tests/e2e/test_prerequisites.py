@@ -98,7 +98,8 @@ def test_a_damaged_result_fails_its_job_and_those_that_need_it(daemon):
     with daemon.connect() as connection:
         first = arrays.submit(connection, "convolve", [1, 2], [1])
         daemon.wait(first)
-        (daemon.state / "results" / str(first)).write_bytes(bytes(16))
+    daemon.change_database("UPDATE small_results SET bytes = zeroblob(16)")
+    with daemon.start().connect() as connection:
         second = square(connection, first)
         assert daemon.wait(second)["reason"] == f"job {first}, which it needs, failed"
         assert daemon.status(first)["damaged"]
@@ -121,7 +122,7 @@ def test_a_paused_job_stays_paused(daemon, held):
 def test_a_submit_lasts_though_its_source_was_not_synced(daemon, held, faults, source_ends):
     connection, gate = held
     begin_recording(daemon)
-    source = arrays.submit(connection, "convolve", [1, 3], [1], durable=False, after=[gate])
+    source = arrays.submit(connection, "convolve", [1, 3] * 2000, [1], durable=False, after=[gate])
     if source_ends == "before":
         daemon.call("resume", id=gate)
         daemon.wait(source)
@@ -135,7 +136,7 @@ def test_a_submit_lasts_though_its_source_was_not_synced(daemon, held, faults, s
     if source_ends == "after":
         daemon.call("resume", id=job)
     with daemon.connect() as connection:
-        assert arrays.fetch(connection, job).tolist() == [2, 6]
+        assert arrays.fetch(connection, job).tolist() == [2, 6] * 2000
 
 
 def test_a_key_outlasts_the_prerequisites(daemon):

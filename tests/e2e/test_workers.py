@@ -1,10 +1,8 @@
 """Workers that die, stall or lose their device."""
 
-import contextlib
 import os
 import shutil
 import signal
-import sqlite3
 import time
 from pathlib import Path
 
@@ -40,7 +38,7 @@ def test_a_write_that_hangs_is_noticed(unstarted):
     daemon = unstarted.start("--stall-timeout", 1)
     pipe = daemon.state / "results" / "1.part"
     os.mkfifo(pipe)
-    job = daemon.submit(5)
+    job = daemon.submit()
     eventually(lambda: "stalled" in daemon.events(job))
     pipe.unlink()
     daemon.assert_right(job)
@@ -100,9 +98,7 @@ def test_a_job_waits_while_another_program_holds_the_memory(daemon):
 
 
 def remember_a_gpu(daemon, device):
-    daemon.stop()
-    with contextlib.closing(sqlite3.connect(daemon.state / "queue.db")) as database, database:
-        database.execute("UPDATE devices SET id = ?, is_cpu = 0", [device])
+    daemon.change_database("UPDATE devices SET id = ?, is_cpu = 0", device)
 
 
 def test_a_missing_gpu_is_not_silently_replaced_by_the_cpu(daemon):

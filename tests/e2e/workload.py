@@ -4,7 +4,7 @@ import random
 import threading
 import time
 
-from harness import Refusal, eventually
+from harness import SMALL_BYTES, Refusal, eventually
 from reference import pi_text
 
 
@@ -72,5 +72,7 @@ class Workload(threading.Thread):
             assert self.gpud.result(job["id"]) == pi_text(job["params"]["digits"])
             events = self.gpud.events(job["id"])
             assert "check failed" not in events and "damaged" not in events
-        assert self.gpud.files() == sorted(f"results/{job}" for job in self.acknowledged)
+        assert self.gpud.files() == sorted(
+            f"results/{job['id']}" for job in jobs if job["result_size"] > SMALL_BYTES
+        )
         return jobs

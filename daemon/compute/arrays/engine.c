@@ -6,6 +6,10 @@
 #include "common/memory.h"
 #include "daemon/device/program.h"
 
+/* A byte of memory is moved or transformed several times, and a turn has several launches. */
+#define WORK_FOR_A_BYTE 500
+#define WORK_FOR_A_TURN 5e7
+
 #define PRELUDE "dtype.h", "array_arguments.h", "complex.cl", "divisor.cl"
 
 static struct program_recipe recipe_for(const struct shape *shape, enum array_program program,
@@ -105,6 +109,8 @@ struct demand engine_demand(bool doubles, computation *compute, const void *requ
             demand.largest_buffer = MAX(demand.largest_buffer, engine.slots[slot].bytes);
         }
         demand.memory = MAX(demand.memory, memory);
+        demand.work = MAX(demand.work, (double)memory * WORK_FOR_A_BYTE +
+                                           engine.turns * WORK_FOR_A_TURN + engine.products);
         demand.too_large |= engine.too_large;
     }
     return demand;

@@ -45,6 +45,7 @@ struct engine {
         cl_mem memory;
     } slots[SLOTS];
     uint64_t table_bytes;
+    double products, turns; /* of its direct convolutions, and of its loops */
     struct ntt ntt;
     struct script script;
     enum slot result;
@@ -52,6 +53,7 @@ struct engine {
 
 struct demand {
     uint64_t memory, largest_buffer;
+    double work; /* roughly, in multiply-adds */
     bool too_large;
 };
 
@@ -80,8 +82,9 @@ const cl_mem *engine_buffer(struct engine *engine, enum slot slot, uint64_t byte
 bool engine_can_index(struct engine *engine, uint64_t count);
 
 /* A rehearsal goes through a loop once, so its first turn must be its largest. */
-static inline uint64_t engine_turns(const struct engine *engine, uint64_t turns)
+static inline uint64_t engine_turns(struct engine *engine, uint64_t turns)
 {
+    engine->turns += (double)turns;
     return engine->rehearsing ? turns > 0 : turns;
 }
 

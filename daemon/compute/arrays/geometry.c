@@ -40,6 +40,7 @@ uint64_t most_terms(const struct geometry *geometry)
 
 uint64_t units_in_launch(struct engine *engine, uint64_t units, double cost)
 {
+    engine->products += (double)units * cost;
     engine->too_large |= (double)units * cost > MOST_COST;
     uint64_t fewest = engine->rehearsing ? 1 : engine->device->info.compute_units;
     return MAX(fewest, (uint64_t)ceil(ldexp(1, (int)engine->shape.launch_bits) / cost));

@@ -1,28 +1,26 @@
-/* rm: removes an ended job. Its files go first, since a full disk may have no room for the commit.
- */
-#include <inttypes.h>
+#include "daemon/server/removal.h"
+
 #include <stdlib.h>
 
 #include "common/memory.h"
 #include "common/parallel.h"
-#include "daemon/server/methods.h"
 #include "daemon/store/spool.h"
 
 struct removal {
     uv_work_t work;
     struct job_waiter waiter;
     struct store_task task;
-    struct request *request;
     struct job *job;
+    removal_done *done;
+    void *context;
 };
 
 static void finish(struct removal *removal, const struct error *error)
 {
     struct job *job = removal->job;
-    if (error)
-        request_fail(removal->request, error);
-    else
-        request_reply(removal->request, json_pack("{sI}", "id", (json_int_t)job->record.id));
+    if (!error)
+        account_count(job->owner, &job->record, -1);
+    removal->done(removal->context, job, error);
     job->removed = !error;
     job->holders--;
     job_release(job);
@@ -67,7 +65,7 @@ static void remove_files(uv_work_t *work)
     run_in_parallel(2, remove_result_or_others, CONTAINER_OF(work, struct removal, work)->job);
 }
 
-/* A save that is still owed would bring the record back, so it goes first. */
+/* A save that is still owed would find no job to add its events to, so it goes first. */
 static void after_files(uv_work_t *work, int status)
 {
     (void)status;
@@ -81,25 +79,20 @@ static void after_files(uv_work_t *work, int status)
     }
 }
 
-void method_rm(struct request *request, struct job *job)
+static bool may_have_files(const struct job_record *record)
 {
-    if (!request_params_done(request))
-        return;
-    if (!has_ended(job->record.state)) {
-        request_refuse(request, ERROR_REFUSED,
-                       "job %" PRId64 " is %s; cancel it or let it end first", job->record.id,
-                       job_state_names[job->record.state]);
-        return;
-    }
-    if (job->dependents > 0) {
-        request_refuse(request, ERROR_REFUSED, "job %" PRId64 " is needed by %u unfinished %s",
-                       job->record.id, job->dependents, job->dependents == 1 ? "job" : "jobs");
-        return;
-    }
+    return record->upload || record->state != JOB_DONE || !record->has_small_result;
+}
+
+void remove_job(struct job *job, removal_done *done, void *context)
+{
     struct removal *removal = NEW(struct removal);
     *removal =
-        (struct removal){.waiter = {when_saved}, {remove_record, after_record}, request, job};
+        (struct removal){.waiter = {when_saved}, {remove_record, after_record}, job, done, context};
     job->removed = true;
     job->holders++;
-    uv_queue_work(job->ledger->loop, &removal->work, remove_files, after_files);
+    if (may_have_files(&job->record) || job->saving != SAVED)
+        uv_queue_work(job->ledger->loop, &removal->work, remove_files, after_files);
+    else
+        store_write(job->ledger->store, &removal->task);
 }

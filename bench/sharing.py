@@ -1,0 +1,108 @@
+#!/usr/bin/python3
+"""Times one user's FFTs while another's long pi runs keep the device busy. Run it as root."""
+
+import argparse
+import os
+import random
+import statistics
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from rig import Connection, Daemon, count
+
+HOG, GUEST = 61001, 61002
+
+
+class Hog(threading.Thread):
+    """Keeps three runs queued, so that the device is never without one."""
+
+    def __init__(self, daemon: Daemon, digits: int) -> None:
+        super().__init__()
+        self.connection = Connection(daemon.path, HOG)
+        self.digits = digits
+        self.seconds: list[float] = []
+        self.is_wanted = True
+        self.start()
+
+    def run(self) -> None:
+        call = self.connection.call
+        jobs: list[int] = []
+        while self.is_wanted:
+            while len(jobs) < 3:
+                jobs.append(call("submit", kind="pi", digits=self.digits)["id"])
+            job = call("wait", id=jobs.pop(0))
+            if job["verified"]:
+                self.seconds.append(job["compute_seconds"])
+            call("rm", id=job["id"])
+        for job in jobs:
+            call("cancel", id=job)
+
+
+def report(what: str, action: Callable[[], object], runs: int) -> None:
+    times = []
+    for _ in range(runs):
+        time.sleep(random.uniform(0, 0.04))
+        start = time.perf_counter()
+        action()
+        times.append((time.perf_counter() - start) * 1e3)
+    median, high, longest = np.percentile(times, [50, 99, 100])
+    print(f"{what:<28} median {median:5.1f} ms, 99% {high:5.1f} ms, longest {longest:5.1f} ms")
+
+
+def time_ffts(daemon: Daemon, folder: Path, when: str, points: int, runs: int) -> None:
+    signal = np.random.default_rng().standard_normal(2 * points, np.float32).view(np.complex64)
+    inputs = [{"dtype": "complex64", "shape": [points]}]
+    guest = Connection(daemon.path, GUEST)
+    np.save(folder / "x.npy", signal)
+    (folder / "x.npy").chmod(0o644)
+
+    def through_socket(durable: bool) -> None:
+        params = {"kind": "fft", "inputs": inputs, "size": signal.nbytes, "durable": durable}
+        job = guest.call("submit", signal.data, **params)["id"]
+        guest.call("wait", id=job)
+        guest.stream.read(guest.call("result", id=job)["size"])
+        guest.call("rm", id=job)
+
+    def through_run() -> None:
+        command = ["gpuctl", "--socket", str(daemon.path), "run", "fft", "x.npy", "-o", "y.npy"]
+        subprocess.run(command, cwd=folder, user=GUEST, check=True)
+
+    report(f"{when}, gpuctl run", through_run, runs)
+    report(f"{when}, socket", lambda: through_socket(False), runs)
+    report(f"{when}, socket, durable", lambda: through_socket(True), runs)
+    expected = np.fft.fft(signal.astype(np.complex128))
+    if np.linalg.norm(np.load(folder / "y.npy") - expected) > 1e-5 * np.linalg.norm(expected):
+        raise SystemExit("the FFT is wrong")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--digits", type=count, default=10**9)
+    parser.add_argument("--points", type=count, default=2**20)
+    parser.add_argument("--runs", type=count, default=300, help="of each way to ask")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        os.chown(folder, GUEST, -1)
+        folder.chmod(0o755)
+        with Daemon(folder, "--socket-group", str(os.getegid())) as daemon:
+            print(daemon.device_name)
+            time_ffts(daemon, folder, "idle", options.points, options.runs // 10)
+            hog = Hog(daemon, options.digits)
+            try:
+                time_ffts(daemon, folder, "busy", options.points, options.runs)
+            finally:
+                hog.is_wanted = False
+                hog.join()
+            median = statistics.median(hog.seconds)
+            print(f"meanwhile {len(hog.seconds)} verified runs of pi, median {median:.3f} s")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,167 @@
+/* submit --from: has the daemon check every job of a file, and only then queues them.
+ * Both rounds are pipelined, so that many jobs share each commit. */
+#include <inttypes.h>
+
+#include "client/commands/commands.h"
+#include "client/job_file.h"
+#include "common/units.h"
+
+#define WINDOW 512
+#define WINDOW_BYTES 16384 /* a larger upload might be overtaken by the next job */
+#define MOST_COMPLAINTS 20
+
+struct batch {
+    struct link *link;
+    struct job_file file;
+    json_t *defaults;
+    bool is_checking;
+    size_t posted[WINDOW], posted_count; /* the lines that await their answers */
+    enum exit_status status;
+    size_t complaints;
+
+    json_t *keys; /* the line of each */
+    int64_t new_jobs, disk_bytes, jobs_left, disk_left;
+    json_t *queued;
+};
+
+static void blame(struct batch *batch, size_t index, const struct error *cause)
+{
+    struct error error;
+    error_set(&error, cause->code, "%s, line %zu: %s", batch->file.input.name,
+              batch->file.lines[index].number, cause->message);
+    if (batch->status != EXIT_NO_DAEMON && batch->complaints++ < MOST_COMPLAINTS)
+        batch->status =
+            worse(batch->status, complain(cause->code == ERROR_NO_DAEMON ? cause : &error));
+}
+
+static void take_answer(struct batch *batch, const json_t *answer)
+{
+    if (!batch->is_checking) {
+        json_array_append(batch->queued, (json_t *)answer);
+        return;
+    }
+    batch->new_jobs += !field_integer(answer, "id");
+    batch->disk_bytes += field_integer(answer, "disk_bytes");
+    batch->jobs_left = field_integer(answer, "jobs_left");
+    batch->disk_left = field_integer(answer, "disk_left");
+}
+
+static void collect(struct batch *batch)
+{
+    json_t *replies = link_collect(batch->link, batch->posted_count);
+    for (size_t i = 0; i < batch->posted_count; i++) {
+        struct error error;
+        const json_t *answer = link_result_in(batch->link, json_array_get(replies, i), &error);
+        if (answer)
+            take_answer(batch, answer);
+        else
+            blame(batch, batch->posted[i], &error);
+    }
+    batch->posted_count = 0;
+    json_decref(replies);
+}
+
+static bool check_order(struct batch *batch, const struct job_order *order, size_t line,
+                        struct error *error)
+{
+    const char *key = field_text(order->params, "key");
+    for (size_t i = 0; i < order->payload.count; i++)
+        if (!S_ISREG(order->payload.inputs[i].about.st_mode))
+            return input_fails(&order->payload.inputs[i], error, "here it must be a plain file");
+    if (key && json_object_get(batch->keys, key))
+        return FAIL(error, ERROR_PARAMS, "line %" PRId64 " has the same key",
+                    field_integer(batch->keys, key));
+    if (key)
+        json_object_set_new(batch->keys, key, json_integer((json_int_t)line));
+    return true;
+}
+
+static void post(struct batch *batch, size_t index)
+{
+    const struct job_line *line = &batch->file.lines[index];
+    struct job_order order;
+    struct error error;
+    bool is_posted =
+        job_file_order(line, batch->defaults, &order, &error) &&
+        order_read_inputs(&order, &error) &&
+        (!batch->is_checking || check_order(batch, &order, line->number, &error)) &&
+        link_post(batch->link, batch->is_checking ? "check" : "submit", batch->posted_count,
+                  json_incref(order.params), batch->is_checking ? NULL : &order.payload, &error);
+    if (is_posted)
+        batch->posted[batch->posted_count++] = index;
+    if (!is_posted || batch->posted_count == WINDOW || payload_size(&order.payload) > WINDOW_BYTES)
+        collect(batch);
+    if (!is_posted)
+        blame(batch, index, &error);
+    order_clear(&order);
+}
+
+static bool goes_on(const struct batch *batch)
+{
+    return batch->is_checking
+               ? batch->complaints < MOST_COMPLAINTS && batch->status != EXIT_NO_DAEMON
+               : batch->status == EXIT_DONE;
+}
+
+static void post_all(struct batch *batch, bool is_checking)
+{
+    batch->is_checking = is_checking;
+    for (size_t i = 0; i < batch->file.count && goes_on(batch); i++)
+        post(batch, i);
+    collect(batch);
+}
+
+static bool check_totals(const struct batch *batch, struct error *error)
+{
+    if (batch->new_jobs > batch->jobs_left)
+        return FAIL(error, ERROR_REFUSED,
+                    "there are %s jobs, and you may queue %s more "
+                    "(max-queued-jobs)",
+                    format_count((uint64_t)batch->new_jobs).text,
+                    format_count((uint64_t)batch->jobs_left).text);
+    return batch->disk_bytes <= batch->disk_left ||
+           FAIL(error, ERROR_REFUSED, "the jobs need %s of disk, and you have %s left (max-disk)",
+                format_size((uint64_t)batch->disk_bytes).text,
+                format_size((uint64_t)batch->disk_left).text);
+}
+
+static void show(const json_t *queued)
+{
+    for (size_t i = 0; i < json_array_size(queued); i++)
+        print_line("%" PRId64, field_integer(json_array_get(queued, i), "id"));
+}
+
+static void check_and_submit(struct batch *batch, const struct invocation *invocation)
+{
+    struct error error;
+    post_all(batch, true);
+    if (batch->status == EXIT_DONE && !check_totals(batch, &error))
+        batch->status = complain(&error);
+    if (batch->status != EXIT_DONE) {
+        say("no job was queued");
+        return;
+    }
+    post_all(batch, false);
+    report(invocation, json_incref(batch->queued), show, NULL);
+    if (batch->status != EXIT_DONE)
+        say("only %zu of the %zu jobs are known to be queued", json_array_size(batch->queued),
+            batch->file.count);
+}
+
+enum exit_status command_submit_from(const struct invocation *invocation, struct link *link)
+{
+    struct batch batch = {link, .defaults = json_object(), .keys = json_object(),
+                          .queued = json_array()};
+    struct error error;
+    if (invocation_allow(invocation, "submit --from", ~WITH(KEY), &error) &&
+        add_job_options(batch.defaults, invocation, &error) &&
+        job_file_open(&batch.file, invocation->options[OPTION_FROM], &error))
+        check_and_submit(&batch, invocation);
+    else
+        batch.status = complain(&error);
+    job_file_close(&batch.file);
+    json_decref(batch.defaults);
+    json_decref(batch.keys);
+    json_decref(batch.queued);
+    return batch.status;
+}

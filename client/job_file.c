@@ -1,0 +1,80 @@
+#include "client/job_file.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "common/memory.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static void add_line(struct job_file *file, struct job_line line)
+{
+    if (strspn(line.text, " \t\r") >= line.length)
+        return;
+    if (powerof2(file->count))
+        file->lines = reallocate(file->lines, 2 * file->count + 1, sizeof line);
+    file->lines[file->count++] = line;
+}
+
+bool job_file_open(struct job_file *file, const char *path, struct error *error)
+{
+    size_t size;
+    *file = (struct job_file){0};
+    if (!input_open(&file->input, path, error) || !input_read_rest(&file->input, &size, error))
+        return false;
+    const char *text = file->input.bytes;
+    if (strlen(text) != size)
+        return input_fails(&file->input, error, "it is not UTF-8 text; save it as that");
+    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        text += strlen(BYTE_ORDER_MARK);
+    for (size_t number = 1; *text; number++) {
+        size_t length = strcspn(text, "\r\n");
+        add_line(file, (struct job_line){text, length, number});
+        text += length;
+        text += *text == '\r';
+        text += *text == '\n';
+    }
+    return true;
+}
+
+void job_file_close(struct job_file *file)
+{
+    input_close(&file->input);
+    free(file->lines);
+}
+
+/* Each is read once to check it and once to send it. */
+static bool check_input(const json_t *input, struct error *error)
+{
+    const char *word = json_string_value(input);
+    if (word && word[0] == '-' && (!word[1] || word[1] == ':'))
+        return FAIL(error, ERROR_PARAMS, "an input here cannot be standard input");
+    return word || json_is_array(input) ||
+           FAIL(error, ERROR_PARAMS, "an input is a file's name, \"@ID\" or a list of numbers");
+}
+
+bool job_file_order(const struct job_line *line, const json_t *defaults, struct job_order *order,
+                    struct error *error)
+{
+    json_error_t syntax;
+    *order = (struct job_order){
+        json_loadb(line->text, line->length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &syntax)};
+    if (!order->params)
+        return FAIL(error, ERROR_PARAMS,
+                    "bad JSON at column %d: %s; a job is one object on one line", syntax.column,
+                    syntax.text);
+    if (!json_is_object(order->params))
+        return FAIL(error, ERROR_PARAMS,
+                    "a job is an object such as {\"kind\":\"pi\",\"digits\":9}");
+    if (json_object_get(order->params, "size"))
+        return FAIL(error, ERROR_PARAMS, "there is no parameter 'size'");
+    json_object_update_missing(order->params, (json_t *)defaults);
+
+    const json_t *inputs = json_object_get(order->params, "inputs");
+    if (json_array_size(inputs) > MAX_INPUTS)
+        return FAIL(error, ERROR_PARAMS, "a job has %d inputs at most", MAX_INPUTS);
+    for (size_t i = 0; i < json_array_size(inputs); i++)
+        if (!check_input(json_array_get(inputs, i), error))
+            return false;
+    return true;
+}
