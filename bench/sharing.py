@@ -4,7 +4,6 @@
 import argparse
 import os
 import random
-import statistics
 import subprocess
 import tempfile
 import threading
@@ -19,29 +18,38 @@ from rig import Connection, Daemon, count
 HOG, GUEST = 61001, 61002
 
 
-class Hog(threading.Thread):
-    """Keeps three runs queued, so that the device is never without one."""
+class Hog:
+    """Three threads, each with a run under way, so that the device is never without one."""
 
-    def __init__(self, daemon: Daemon, digits: int) -> None:
-        super().__init__()
-        self.connection = Connection(daemon.path, HOG)
-        self.digits = digits
-        self.seconds: list[float] = []
+    def __init__(self, daemon: Daemon, digits: int, output: str | None) -> None:
+        self.digits, self.output, self.path = digits, output, daemon.path
+        self.finished = 0
         self.is_wanted = True
-        self.start()
+        connections = [Connection(daemon.path, HOG) for _ in range(3)]
+        self.threads = [threading.Thread(target=self.work, args=[one]) for one in connections]
+        for thread in self.threads:
+            thread.start()
 
-    def run(self) -> None:
-        call = self.connection.call
-        jobs: list[int] = []
+    def work(self, connection: Connection) -> None:
         while self.is_wanted:
-            while len(jobs) < 3:
-                jobs.append(call("submit", kind="pi", digits=self.digits)["id"])
-            job = call("wait", id=jobs.pop(0))
-            if job["verified"]:
-                self.seconds.append(job["compute_seconds"])
-            call("rm", id=job["id"])
-        for job in jobs:
-            call("cancel", id=job)
+            if self.output:
+                gpuctl(self.path, HOG, "run", "pi", str(self.digits), "-o", self.output)
+            else:
+                job = connection.call("submit", kind="pi", digits=self.digits)["id"]
+                if not connection.call("wait", id=job)["verified"]:
+                    raise SystemExit("a run of pi failed")
+                connection.call("rm", id=job)
+            self.finished += 1
+
+    def stop(self) -> None:
+        self.is_wanted = False
+        for thread in self.threads:
+            thread.join()
+
+
+def gpuctl(socket: Path, uid: int, *arguments: str) -> None:
+    command = ["gpuctl", "--socket", str(socket), *arguments]
+    subprocess.run(command, cwd=socket.parent, user=uid, check=True)
 
 
 def report(what: str, action: Callable[[], object], runs: int) -> None:
@@ -70,8 +78,7 @@ def time_ffts(daemon: Daemon, folder: Path, when: str, points: int, runs: int) -
         guest.call("rm", id=job)
 
     def through_run() -> None:
-        command = ["gpuctl", "--socket", str(daemon.path), "run", "fft", "x.npy", "-o", "y.npy"]
-        subprocess.run(command, cwd=folder, user=GUEST, check=True)
+        gpuctl(daemon.path, GUEST, "run", "fft", "x.npy", "-o", "y.npy")
 
     report(f"{when}, gpuctl run", through_run, runs)
     report(f"{when}, socket", lambda: through_socket(False), runs)
@@ -86,22 +93,23 @@ def main() -> None:
     parser.add_argument("--digits", type=count, default=10**9)
     parser.add_argument("--points", type=count, default=2**20)
     parser.add_argument("--runs", type=count, default=300, help="of each way to ask")
+    parser.add_argument("--output", help="makes the pi runs `gpuctl run -o` this, not submits")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        os.chown(folder, GUEST, -1)
-        folder.chmod(0o755)
+        folder.chmod(0o1777)
         with Daemon(folder, "--socket-group", str(os.getegid())) as daemon:
             print(daemon.device_name)
             time_ffts(daemon, folder, "idle", options.points, options.runs // 10)
-            hog = Hog(daemon, options.digits)
+            hog = Hog(daemon, options.digits, options.output)
             try:
                 time_ffts(daemon, folder, "busy", options.points, options.runs)
             finally:
-                hog.is_wanted = False
-                hog.join()
-            median = statistics.median(hog.seconds)
-            print(f"meanwhile {len(hog.seconds)} verified runs of pi, median {median:.3f} s")
+                hog.stop()
+            seconds = daemon.call("stats")[0]["mean_seconds"]
+            print(
+                f"meanwhile {hog.finished} runs of pi, with a mean compute_seconds of {seconds:.3f}"
+            )
 
 
 if __name__ == "__main__":

@@ -59,37 +59,21 @@ void device_recover(struct device *device)
     device_finish(device);
 }
 
-static struct device *create(const struct device_info *info, const char *cache_folder,
-                             cl_context context, cl_int status)
-{
-    struct device *device = NEW(struct device);
-    device->info = *info;
-    device->cache_folder = text_copy(cache_folder);
-    device->context = context;
-    if (status == CL_SUCCESS)
-        device->queue = clCreateCommandQueue(context, info->handle, 0, &status);
-    device_check(device, status, "open the device");
-    return device;
-}
-
 struct device *device_open(const struct device_info *info, const char *cache_folder,
                            struct error *error)
 {
+    struct device *device = NEW(struct device);
     cl_int status;
-    cl_context context = clCreateContext(NULL, 1, &info->handle, NULL, NULL, &status);
-    struct device *device = create(info, cache_folder, context, status);
-    if (device_is_sound(device, error))
+    device->info = *info;
+    device->cache_folder = text_copy(cache_folder);
+    device->context = clCreateContext(NULL, 1, &info->handle, NULL, NULL, &status);
+    if (status == CL_SUCCESS)
+        device->queue = clCreateCommandQueue(device->context, info->handle, 0, &status);
+    if (device_check(device, status, "open the device"))
         return device;
+    *error = device->error;
     device_close(device);
     return NULL;
-}
-
-struct device *device_twin(const struct device *first)
-{
-    struct device *twin =
-        create(&first->info, first->cache_folder, first->context, clRetainContext(first->context));
-    programs_share(twin, first->programs);
-    return twin;
 }
 
 void device_close(struct device *device)

@@ -29,10 +29,6 @@ struct device *device_open(const struct device_info *info, const char *cache_fol
                            struct error *error);
 void device_close(struct device *device);
 
-/* The same context and programs with another queue, whose work runs beside the first one's.
- * It may belong to another thread. */
-struct device *device_twin(const struct device *first);
-
 /* Records the result of an OpenCL call, and tells whether all is still well. */
 bool device_check(struct device *device, cl_int status, const char *action);
 

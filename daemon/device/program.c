@@ -84,15 +84,6 @@ static cl_program compile(struct device *device, const char *options, const char
     return program;
 }
 
-static void create_kernels(struct device *device, struct program *program)
-{
-    if (device->status == CL_SUCCESS)
-        device_check(device,
-                     clCreateKernelsInProgram(program->handle, MAX_KERNELS, program->kernels,
-                                              &program->kernel_count),
-                     "load a kernel");
-}
-
 static void build(struct device *device, struct program *program,
                   const struct program_recipe *recipe)
 {
@@ -106,7 +97,11 @@ static void build(struct device *device, struct program *program,
         if (device->status == CL_SUCCESS)
             program_cache_save(program->handle, path);
     }
-    create_kernels(device, program);
+    if (device->status == CL_SUCCESS)
+        device_check(device,
+                     clCreateKernelsInProgram(program->handle, MAX_KERNELS, program->kernels,
+                                              &program->kernel_count),
+                     "load a kernel");
     free(path);
     free(source);
     free(options);
@@ -152,17 +147,6 @@ struct kernel device_kernel(struct device *device, const struct program_recipe *
     if (!kernel.handle)
         device_check(device, CL_INVALID_KERNEL_NAME, "load a kernel");
     return kernel;
-}
-
-void programs_share(struct device *device, const struct program *programs)
-{
-    for (; programs; programs = programs->next) {
-        struct program *copy = NEW(struct program);
-        *copy = (struct program){device->programs, text_copy(programs->options), programs->handle};
-        device->programs = copy;
-        clRetainProgram(copy->handle);
-        create_kernels(device, copy);
-    }
 }
 
 void programs_release(struct program *programs)

@@ -19,9 +19,6 @@ struct kernel device_kernel(struct device *device, const struct program_recipe *
 /* Builds it now, so that device_kernel will not have to. */
 void device_load_program(struct device *device, const struct program_recipe *recipe);
 
-/* Gives a device the programs of its twin, with kernels of its own to hold its arguments. */
-void programs_share(struct device *device, const struct program *programs);
-
 void programs_release(struct program *programs);
 
 #endif

@@ -117,7 +117,7 @@ static void on_ready(struct supervisor *supervisor, int64_t compiled)
     log_line(LOG_INFO, "%s (%s) is ready; it compiled %d programs", supervisor->device.id,
              supervisor->device.name, (int)compiled);
     supervisor->state = WORKER_READY;
-    supervisor->vigils[0].is_kept = false;
+    supervisor->vigils[0] = (struct vigil){false};
     supervisor->missing = false;
     supervisor->restart_delay = 0;
     set_trouble(supervisor, NULL);

@@ -52,9 +52,9 @@ static void remove_result_or_others(void *context, size_t index)
     const struct job *job = context;
     const char *folder = job->ledger->state_folder;
     if (index == 0) {
-        spool_remove_result(folder, job->record.id);
+        spool_remove_result(folder, job->record.id, job->record.durable);
     } else {
-        spool_remove_inputs(folder, job->record.upload);
+        spool_remove_inputs(folder, job->record.upload, job->record.durable);
         spool_remove_checkpoints(folder, job->record.id, INT64_MAX);
     }
 }

@@ -4,7 +4,6 @@
  * If they prove damaged the last chunk is never sent, so no client can take them for whole, and the
  * job becomes a failed one that `retry` computes again. */
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -42,7 +41,7 @@ struct transfer {
 static bool open_file(struct transfer *transfer)
 {
     struct stat about;
-    transfer->file = open(transfer->path, O_RDONLY | O_CLOEXEC);
+    transfer->file = spool_open(transfer->path);
     if (transfer->file < 0 || fstat(transfer->file, &about) != 0) {
         transfer->cause = errno;
         transfer->damaged = errno == ENOENT;

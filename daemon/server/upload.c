@@ -204,7 +204,7 @@ struct discard {
 static void run_discard(uv_work_t *work)
 {
     const struct discard *discard = CONTAINER_OF(work, struct discard, work);
-    spool_remove_inputs(discard->state_folder, discard->upload);
+    spool_remove_inputs(discard->state_folder, discard->upload, false);
 }
 
 static void after_discard(uv_work_t *work, int status)

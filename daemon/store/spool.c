@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -16,6 +17,10 @@
 #include "common/array.h"
 #include "common/files.h"
 #include "common/text.h"
+
+#define MOST_BYTES_IN_FLIGHT (16 << 20)
+
+#define BYTES_FREED_AT_ONCE (64 << 20)
 
 static const char *const folder_names[SPOOL_FOLDERS] = {"results", "checkpoints", "inputs"};
 static const char *const endings[SPOOL_FOLDERS] = {"", ".db", ""};
@@ -93,16 +98,23 @@ bool spool_file_reserve(const struct spool_file *file, uint64_t size)
     return true;
 }
 
-void spool_file_hurry(const struct spool_file *file)
+void spool_file_hurry(struct spool_file *file)
 {
-    if (file->durable)
-        sync_file_range(file->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    struct stat about;
+    if (!file->durable || fstat(file->descriptor, &about) != 0)
+        return;
+    sync_file_range(file->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    if (about.st_size > MOST_BYTES_IN_FLIGHT &&
+        sync_file_range(file->descriptor, 0, about.st_size - MOST_BYTES_IN_FLIGHT,
+                        SYNC_FILE_RANGE_WAIT_BEFORE) != 0)
+        file->write_error = errno;
 }
 
 bool spool_file_publish(struct spool_file *file)
 {
     char *folder = parent_folder(file->path);
-    bool published = (!file->durable || fsync(file->descriptor) == 0) &&
+    errno = file->write_error;
+    bool published = !file->write_error && (!file->durable || fsync(file->descriptor) == 0) &&
                      rename(file->part_path, file->path) == 0 &&
                      (!file->durable || sync_path(folder));
     free(folder);
@@ -172,9 +184,29 @@ static bool next_file(struct listing *listing)
     return false;
 }
 
-static void remove_file(const struct listing *listing)
+/* When a large file goes at once, the disk is so busy discarding its blocks that the queue's
+ * commits wait. So a durable one with no other name, and no reader's lock, is cut down in steps. */
+static void remove_file(int folder, const char *name, bool is_durable)
 {
-    unlinkat(dirfd(listing->folder), listing->name, 0);
+    struct stat about;
+    int file = is_durable ? openat(folder, name, O_WRONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+    unlinkat(folder, name, 0);
+    if (file < 0)
+        return;
+    bool is_ours =
+        fstat(file, &about) == 0 && about.st_nlink == 0 && flock(file, LOCK_EX | LOCK_NB) == 0;
+    for (off_t steps = is_ours ? about.st_size / BYTES_FREED_AT_ONCE - 1 : 0; steps > 0; steps--)
+        if (ftruncate(file, steps * BYTES_FREED_AT_ONCE) != 0 || fsync(file) != 0)
+            break;
+    close(file);
+}
+
+int spool_open(const char *path)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file >= 0)
+        flock(file, LOCK_SH | LOCK_NB);
+    return file;
 }
 
 int64_t spool_newest_checkpoint(const char *state_folder, int64_t job, int64_t before)
@@ -190,23 +222,23 @@ void spool_remove_checkpoints(const char *state_folder, int64_t job, int64_t bef
 {
     for (struct listing at = list_folder(state_folder, SPOOL_CHECKPOINTS); next_file(&at);)
         if (at.job == job && (at.is_part || at.step < before))
-            remove_file(&at);
+            remove_file(dirfd(at.folder), at.name, !at.is_part);
 }
 
-void spool_remove_result(const char *state_folder, int64_t job)
+void spool_remove_result(const char *state_folder, int64_t job, bool is_durable)
 {
     char *path = spool_result_path(state_folder, job), *part_path = text_format("%s.part", path);
-    unlink(path);
+    remove_file(AT_FDCWD, path, is_durable);
     unlink(part_path);
     free(path);
     free(part_path);
 }
 
-void spool_remove_inputs(const char *state_folder, int64_t upload)
+void spool_remove_inputs(const char *state_folder, int64_t upload, bool are_durable)
 {
     for (size_t index = 0; upload && index < MAX_INPUTS; index++) {
         char *path = spool_input_path(state_folder, upload, index);
-        unlink(path);
+        remove_file(AT_FDCWD, path, are_durable);
         free(path);
     }
 }
@@ -218,5 +250,5 @@ void spool_sweep(const char *state_folder,
     for (enum spool_folder folder = 0; folder < SPOOL_FOLDERS; folder++)
         for (struct listing at = list_folder(state_folder, folder); next_file(&at);)
             if (at.is_part || !is_wanted(context, folder, at.job))
-                remove_file(&at);
+                remove_file(dirfd(at.folder), at.name, false);
 }

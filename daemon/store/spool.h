@@ -26,6 +26,7 @@ struct spool_file {
     int descriptor;
     char *path, *part_path;
     bool durable;
+    int write_error; /* the kernel tells of one only once, and that may be before the sync */
 };
 
 /* Takes `path` over. Whatever happens, end with spool_file_close. Errors are left in errno. */
@@ -34,13 +35,17 @@ bool spool_file_create(struct spool_file *file, char *path, bool durable);
 /* Fails at once if the disk is too full for it. Writing is quicker too. */
 bool spool_file_reserve(const struct spool_file *file, uint64_t size);
 
-/* Sets the disk to work on what has been written, so that the sync at the end is short. */
-void spool_file_hurry(const struct spool_file *file);
+/* Sets the disk to work on what has been written, so that the sync at the end is short. It also
+ * waits for all but the latest, since the queue's commits would have to wait behind them. */
+void spool_file_hurry(struct spool_file *file);
 
 bool spool_file_publish(struct spool_file *file);
 
 /* Removes the file unless it was published. Closing twice is harmless. */
 void spool_file_close(struct spool_file *file);
+
+/* For reading. The file stays whole while it is open, even if it is removed. */
+int spool_open(const char *path);
 
 /* Makes every file in the spool durable. */
 bool spool_sync(const char *state_folder);
@@ -50,8 +55,8 @@ int64_t spool_newest_checkpoint(const char *state_folder, int64_t job, int64_t b
 
 /* Removes those before step `before`. Like the next, it takes half-written files too. */
 void spool_remove_checkpoints(const char *state_folder, int64_t job, int64_t before);
-void spool_remove_result(const char *state_folder, int64_t job);
-void spool_remove_inputs(const char *state_folder, int64_t upload);
+void spool_remove_result(const char *state_folder, int64_t job, bool is_durable);
+void spool_remove_inputs(const char *state_folder, int64_t upload, bool are_durable);
 
 /* Removes half-written files, and those of jobs or uploads that have no use for them. */
 void spool_sweep(const char *state_folder,

@@ -59,25 +59,28 @@ static void on_ended(struct mailbox *mailbox)
     channel_close(&mailbox->channel);
 }
 
-static bool equip(struct workshop *workshop, struct device *device, struct error *error)
+static bool equip(struct workshop *workshop, const struct device_info *info, struct error *error)
 {
-    workshop->device = device;
-    workshop->conveyor = conveyor_create(device);
+    char *cache_folder = user_cache_folder();
+    workshop->device = device_open(info, cache_folder, error);
+    free(cache_folder);
+    if (!workshop->device)
+        return false;
+    workshop->conveyor = conveyor_create(workshop->device);
     for (const struct job_kind *const *kind = job_kinds; *kind; kind++)
-        (*kind)->warm_up(device);
-    device_finish(device);
-    return device_is_sound(device, error);
+        (*kind)->warm_up(workshop->device);
+    device_finish(workshop->device);
+    return device_is_sound(workshop->device, error);
 }
 
+/* Each lane has a context of its own. NVIDIA shares the card among contexts by the millisecond,
+ * but within one, freeing a buffer waits for all the work that is queued. */
 static bool open_device(struct workshop workshops[LANES], const struct device_info *info,
                         struct error *error)
 {
-    char *cache_folder = user_cache_folder();
-    struct device *first = device_open(info, cache_folder, error);
-    free(cache_folder);
-    bool opened = first && equip(&workshops[0], first, error);
-    for (int lane = 1; opened && lane < LANES; lane++)
-        opened = equip(&workshops[lane], device_twin(first), error);
+    bool opened = true;
+    for (int lane = 0; opened && lane < LANES; lane++)
+        opened = equip(&workshops[lane], info, error);
     return opened;
 }
 
