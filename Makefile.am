@@ -56,28 +56,30 @@ libdaemon_a_SOURCES = \
     daemon/jobs/kind.h daemon/jobs/pi.c daemon/jobs/transform.c daemon/options.c daemon/options.h \
     daemon/queue/account.c daemon/queue/account.h daemon/queue/briefing.c daemon/queue/briefing.h \
     daemon/queue/device_flags.c daemon/queue/device_flags.h daemon/queue/job.c daemon/queue/job.h \
-    daemon/queue/line.c daemon/queue/line.h daemon/queue/outcome.c daemon/queue/outcome.h \
-    daemon/queue/policy.c daemon/queue/policy.h daemon/queue/prerequisites.c \
-    daemon/queue/prerequisites.h daemon/queue/queue.c daemon/queue/queue.h daemon/queue/roster.c \
-    daemon/queue/roster.h daemon/queue/scheduler.c daemon/queue/scheduler.h daemon/queue/station.c \
+    daemon/queue/ledger.c daemon/queue/ledger.h daemon/queue/line.c daemon/queue/line.h \
+    daemon/queue/outcome.c daemon/queue/outcome.h daemon/queue/policy.c daemon/queue/policy.h \
+    daemon/queue/prerequisites.c daemon/queue/prerequisites.h daemon/queue/queue.c \
+    daemon/queue/queue.h daemon/queue/roster.c daemon/queue/roster.h daemon/queue/saving.c \
+    daemon/queue/saving.h daemon/queue/scheduler.c daemon/queue/scheduler.h daemon/queue/station.c \
     daemon/queue/station.h daemon/queue/supervisor.c daemon/queue/supervisor.h \
     daemon/server/administer.c daemon/server/admission.c daemon/server/admission.h \
     daemon/server/connection.c daemon/server/connection.h daemon/server/control.c \
     daemon/server/inputs.c daemon/server/inputs.h daemon/server/inspect.c daemon/server/job_form.c \
     daemon/server/job_form.h daemon/server/job_object.c daemon/server/job_object.h \
-    daemon/server/limits.c daemon/server/limits.h daemon/server/list.c daemon/server/methods.h \
-    daemon/server/metrics.c daemon/server/page.c daemon/server/page.h daemon/server/removal.c \
-    daemon/server/removal.h daemon/server/request.c daemon/server/request.h daemon/server/result.c \
-    daemon/server/rm.c daemon/server/rpc.c daemon/server/rpc.h daemon/server/server.c \
-    daemon/server/server.h daemon/server/submit.c daemon/server/upload.c daemon/server/upload.h \
-    daemon/store/checkpoint.c daemon/store/checkpoint.h daemon/store/database.c \
-    daemon/store/database.h daemon/store/records.c daemon/store/records.h daemon/store/spool.c \
-    daemon/store/spool.h daemon/store/state_folder.c daemon/store/state_folder.h \
-    daemon/store/store.c daemon/store/store.h daemon/worker/attempt.c daemon/worker/attempt.h \
-    daemon/worker/delivery.c daemon/worker/delivery.h daemon/worker/intake.c \
-    daemon/worker/intake.h daemon/worker/mailbox.c daemon/worker/mailbox.h \
-    daemon/worker/messages.h daemon/worker/snapshot.c daemon/worker/snapshot.h \
-    daemon/worker/worker.c daemon/worker/worker.h daemon/worker/workshop.h
+    daemon/server/key.c daemon/server/key.h daemon/server/limits.c daemon/server/limits.h \
+    daemon/server/list.c daemon/server/methods.h daemon/server/metrics.c daemon/server/page.c \
+    daemon/server/page.h daemon/server/removal.c daemon/server/removal.h daemon/server/request.c \
+    daemon/server/request.h daemon/server/result.c daemon/server/rm.c daemon/server/rpc.c \
+    daemon/server/rpc.h daemon/server/server.c daemon/server/server.h daemon/server/submit.c \
+    daemon/server/upload.c daemon/server/upload.h daemon/store/checkpoint.c \
+    daemon/store/checkpoint.h daemon/store/database.c daemon/store/database.h \
+    daemon/store/records.c daemon/store/records.h daemon/store/spool.c daemon/store/spool.h \
+    daemon/store/state_folder.c daemon/store/state_folder.h daemon/store/store.c \
+    daemon/store/store.h daemon/worker/attempt.c daemon/worker/attempt.h daemon/worker/delivery.c \
+    daemon/worker/delivery.h daemon/worker/intake.c daemon/worker/intake.h daemon/worker/mailbox.c \
+    daemon/worker/mailbox.h daemon/worker/messages.h daemon/worker/snapshot.c \
+    daemon/worker/snapshot.h daemon/worker/worker.c daemon/worker/worker.h \
+    daemon/worker/workshop.h
 DAEMON = libdaemon.a $(COMPUTE) $(SYSTEM_LIBS) $(SYSTEMD_LIBS)
 
 daemon_gpud_SOURCES = daemon/main.c

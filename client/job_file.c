@@ -53,6 +53,16 @@ static bool check_input(const json_t *input, struct error *error)
            FAIL(error, ERROR_PARAMS, "an input is a file's name, \"@ID\" or a list of numbers");
 }
 
+static void drop_nulls(json_t *params)
+{
+    const char *key;
+    json_t *value;
+    void *next;
+    json_object_foreach_safe (params, next, key, value)
+        if (json_is_null(value))
+            json_object_del(params, key);
+}
+
 bool job_file_order(const struct job_line *line, const json_t *defaults, struct job_order *order,
                     struct error *error)
 {
@@ -66,6 +76,7 @@ bool job_file_order(const struct job_line *line, const json_t *defaults, struct 
     if (!json_is_object(order->params))
         return FAIL(error, ERROR_PARAMS,
                     "a job is an object such as {\"kind\":\"pi\",\"digits\":9}");
+    drop_nulls(order->params);
     if (json_object_get(order->params, "size"))
         return FAIL(error, ERROR_PARAMS, "there is no parameter 'size'");
     json_object_update_missing(order->params, (json_t *)defaults);

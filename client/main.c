@@ -51,7 +51,7 @@ static const struct command {
      command_bench, "time a job on each device; by default pi, up to 1G"},
     {"stats", NOTHING, WITH(OUTPUT) | WITH(JSON), command_stats,
      "show the kept times, or plot them"},
-    {"metrics", NOTHING, 0, command_metrics, "print the daemon's figures for Prometheus"},
+    {"metrics", NOTHING, WITH(JSON), command_metrics, "print the daemon's figures for Prometheus"},
     {"shutdown", NOTHING, 0, command_shutdown, "checkpoint the running jobs and stop the daemon"},
 };
 

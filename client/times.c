@@ -11,9 +11,28 @@
 #include "common/text.h"
 #include "common/units.h"
 
+/* What else tells the times of two array jobs apart. */
+static void add_details(char **summary, json_t *params)
+{
+    const json_t *inputs = json_object_get(params, "inputs");
+    const char *key;
+    json_t *value;
+    for (size_t i = 0; i < json_array_size(inputs); i++)
+        text_append(summary, " %s", field_text(json_array_get(inputs, i), "dtype"));
+    json_object_foreach (params, key, value) {
+        if (!inputs || value == inputs || json_is_false(value))
+            continue;
+        char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
+        text_append(summary, " %s=%s", key,
+                    json_is_string(value) ? json_string_value(value) : text);
+        free(text);
+    }
+}
+
 static json_t *row_for(const json_t *time)
 {
     char *summary = job_summary(time);
+    add_details(&summary, json_object_get(time, "params"));
     json_t *row =
         json_pack("[s s s o o o s]", field_text(time, "device"), field_text(time, "device_name"),
                   summary, json_sprintf("%" PRId64, field_integer(time, "runs")),

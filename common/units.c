@@ -132,9 +132,10 @@ bool parse_size(const char *text, const char *what, uint64_t *bytes, struct erro
 bool parse_duration(const char *text, const char *what, double *seconds, struct error *error)
 {
     static const struct unit units[] = {{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
-    if (!read_quantity(text, units, COUNT_OF(units), seconds))
-        return FAIL(error, ERROR_PARAMS, "%s must be a time such as 30, 2.5s, 10m or 1h, not '%s'",
-                    what, text);
+    /* Elsewhere M means months, and `rm --older-than` must not take that for minutes. */
+    if (strchr(text, 'M') || !read_quantity(text, units, COUNT_OF(units), seconds))
+        return FAIL(error, ERROR_PARAMS,
+                    "%s must be a time such as 30, 2.5s, 10m, 1h or 90d, not '%s'", what, text);
     return true;
 }
 

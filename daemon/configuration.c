@@ -28,6 +28,8 @@ static char *next_line(char *buffer, int room, void *context)
     reading->number++;
     if (strlen(reading->line) != (size_t)length)
         error_set(&reading->error, ERROR_PARAMS, "this is not UTF-8 text");
+    else if (strcspn(reading->line, "\r") + 2 < (size_t)length)
+        error_set(&reading->error, ERROR_PARAMS, "lines must end in LF or CRLF, not in CR alone");
     char *start = reading->line + strspn(reading->line, " \t");
     for (char *at = start; *at; at++)
         if (strchr("#;", *at) && (at == start || strchr(" \t", at[-1])))
@@ -40,12 +42,14 @@ static char *next_line(char *buffer, int room, void *context)
 /* Keys are spelt with - as options are, or with _ as in JSON. */
 static int take_setting(void *context, const char *section, const char *key, const char *value)
 {
-    (void)section;
     struct reading *reading = context;
     char *name = text_copy(key);
     for (char *at = name; (at = strchr(at, '_'));)
         *at = '-';
-    if (json_object_get(reading->seen, name))
+    if (section[0] && strcmp(section, "gpud") != 0)
+        error_set(&reading->error, ERROR_PARAMS,
+                  "%s is under [%s], but the settings are the same for everyone", key, section);
+    else if (json_object_get(reading->seen, name))
         error_set(&reading->error, ERROR_PARAMS, "%s is set twice", key);
     else
         options_set(reading->options, name, value, key, &reading->error);

@@ -10,6 +10,7 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "common/unix_socket.h"
+#include "daemon/base/log.h"
 #include "daemon/configuration.h"
 
 #define EXIT_USAGE 2
@@ -36,7 +37,7 @@ static const struct setting {
      .help = "the shortest turn of a long job (5 s)"},
     {"max-request-size", SIZE, FIELD(limits.request_bytes), 1024, 1 << 30,
      "of a request's line (1M)"},
-    {"max-nesting", COUNT, FIELD(limits.nesting), 4, 2048, "of a request's JSON (32)"},
+    {"max-nesting", COUNT, FIELD(limits.nesting), 5, 2048, "of a request's JSON (32)"},
     {"max-connections", COUNT, FIELD(limits.connections), .help = "for each user (1024)"},
     {"max-queued-jobs", COUNT, FIELD(limits.queued_jobs), .help = "for each user (250,000)"},
     {"max-disk", SIZE, FIELD(limits.disk_bytes), .help = "for each user (half of the free space)"},
@@ -163,8 +164,10 @@ struct options options_parse(int argc, char **argv)
         parsed = !values[i] || options_set(&options, settings[i].name, values[i], what, &error);
         free(what);
     }
-    if (!parsed)
-        errx(EXIT_USAGE, "%s", error.message);
+    if (!parsed) {
+        log_line(LOG_ERR, "%s", error.message);
+        exit(EXIT_USAGE);
+    }
 
     if (!options.state_folder)
         options.state_folder = user_state_folder();
@@ -172,6 +175,7 @@ struct options options_parse(int argc, char **argv)
         options.socket =
             text_format("%s/" SOCKET_NAME,
                         options.socket_group == NO_GROUP ? options.state_folder : SYSTEM_FOLDER);
+    options.queue.most_unfinished = options.limits.queued_jobs;
     options.queue.state_folder = options.state_folder;
     return options;
 }

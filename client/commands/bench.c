@@ -39,7 +39,9 @@ static json_t *run_once(struct bench *bench, struct error *error)
 {
     json_t *reply = order_submit(&bench->order, bench->link, error);
     int64_t id = field_integer(reply, "id");
+    bench->link->patient = true; /* not for the submit, which has no key */
     json_t *job = reply ? follow_job(bench->link, id, error) : NULL;
+    bench->link->patient = false;
     json_decref(reply);
     if (job)
         discard(bench->link, id, job);
@@ -86,8 +88,11 @@ static bool climb_ladder(struct bench *bench, const json_t *device, struct error
          i++) {
         json_object_set_new(bench->order.params, "digits", json_integer(ladder[i]));
         double seconds = time_job(bench, device, error);
+        bool is_top = seconds < 0 && i > 0 && error->code == ERROR_REFUSED;
+        if (is_top)
+            say("%s stops there: %s", field_text(device, "id"), error->message);
         if (seconds < 0)
-            return i > 0 && error->code == ERROR_REFUSED;
+            return is_top;
         seconds_for_a_digit = seconds / (double)ladder[i];
     }
     return true;

@@ -23,13 +23,21 @@ static bool mistyped(const char *key, const char *expected, struct error *error)
     return FAIL(error, ERROR_PARAMS, "%s must be %s", key, expected);
 }
 
+/* pandas writes 2 as 2.0 in a column that has gaps. */
+static bool read_whole(const json_t *number, int64_t *value)
+{
+    double real = json_real_value(number);
+    if (!json_is_number(number) || real != floor(real) || fabs(real) > 0x1p53)
+        return false;
+    *value = json_is_real(number) ? (int64_t)real : json_integer_value(number);
+    return true;
+}
+
 bool take_integer(json_t *params, const char *key, int64_t *value, struct error *error)
 {
     const json_t *found = given(params, key);
-    if (found && !json_is_integer(found))
+    if (found && !read_whole(found, value))
         return mistyped(key, "a whole number", error);
-    if (found)
-        *value = json_integer_value(found);
     return taken(params, key);
 }
 
@@ -52,9 +60,8 @@ bool take_integers(json_t *params, const char *key, int64_t *values, size_t most
         return FAIL(error, ERROR_PARAMS, "%s must list 1 to %zu numbers", key, most);
     for (size_t i = 0; i < size; i++) {
         const json_t *item = json_is_array(found) ? json_array_get(found, i) : found;
-        if (!json_is_integer(item))
+        if (!read_whole(item, &values[i]))
             return mistyped(key, "a list of whole numbers", error);
-        values[i] = json_integer_value(item);
         *count = size;
     }
     return taken(params, key);

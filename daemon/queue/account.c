@@ -28,7 +28,8 @@ void accounts_destroy(struct accounts *accounts)
 
 int64_t account_unfinished(const struct account *account)
 {
-    return account->jobs[JOB_QUEUED] + account->jobs[JOB_RUNNING] + account->jobs[JOB_PAUSED];
+    return account->jobs[JOB_QUEUED] + account->jobs[JOB_RUNNING] + account->jobs[JOB_PAUSED] +
+           account->prerequisites;
 }
 
 void account_count(struct account *account, const struct job_record *record, int sign)

@@ -12,6 +12,7 @@ struct account {
     char *name; /* NULL until the user has had a job */
     bool is_administrator;
     int64_t connections, jobs[JOB_STATES], disk_bytes;
+    int64_t prerequisites; /* of its unfinished jobs, in the memory of a job */
     double device_seconds; /* since the daemon started */
     struct share shares[LANES];
     LIST_HEAD(, line) lines;
@@ -26,6 +27,7 @@ struct accounts {
 struct account *account_of(struct accounts *accounts, int64_t uid);
 void accounts_destroy(struct accounts *accounts);
 
+/* Long lists of prerequisites count too, since they take as much memory. */
 int64_t account_unfinished(const struct account *account);
 
 /* Counts a job in (1) or out (-1), in the state that its record has now. */

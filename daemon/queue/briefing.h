@@ -2,7 +2,7 @@
 #ifndef GPUD_QUEUE_BRIEFING_H
 #define GPUD_QUEUE_BRIEFING_H
 
-#include "daemon/queue/job.h"
+#include "daemon/queue/ledger.h"
 
 /* `error` is NULL if all went well. The rest lasts only for the call. */
 typedef void briefing_done(void *context, json_t *order, const struct blob *attachment,

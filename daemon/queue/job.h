@@ -1,7 +1,4 @@
-/* Jobs in memory, and the ledger that keeps them in step with the database.
- *
- * An unfinished job is always in memory; an ended one only while something is being done to it.
- * Changes are saved in the background, again and again until the disk takes them. */
+/* A job in memory, and the changes of its state. */
 #ifndef GPUD_QUEUE_JOB_H
 #define GPUD_QUEUE_JOB_H
 
@@ -43,6 +40,7 @@ struct job {
     unsigned char postponements;
     unsigned char crowded_device; /* 1 + the index of one whose memory another program held */
     enum stop_cause stop;
+    enum lane lane;                      /* while it runs */
     struct fit fit;                      /* known once it has been queued */
     struct line *line;                   /* NULL unless it is ready to start */
     struct prerequisites *prerequisites; /* one allocation */
@@ -77,65 +75,18 @@ struct ledger {
     uint64_t arrivals[JOB_STATES]; /* in each state, since the daemon started */
 };
 
-void ledger_destroy(struct ledger *ledger);
-
-/* Takes the record over; its owner's account must count it already. `fit` may be NULL. */
-struct job *ledger_adopt(struct ledger *ledger, struct job_record *record, const struct fit *fit);
-
-/* NULL unless it is in memory. */
-struct job *ledger_find(const struct ledger *ledger, int64_t id);
-
-/* For a record just read: a job in memory may have changed since, and stands. Takes it over. */
-struct job *ledger_find_or_adopt(struct ledger *ledger, struct job_record *record);
-
-/* Brings a job into memory for the length of a call, now or later. If `job` is NULL, `error` says
- * why. */
-typedef void job_fetched(void *context, struct job *job, const struct error *error);
-void ledger_fetch(struct ledger *ledger, int64_t id, job_fetched *fetched, void *context);
-
-/* The visitor must neither bring jobs into memory nor let any go. */
-void ledger_each(struct ledger *ledger, void (*visit)(void *context, struct job *job),
-                 void *context);
-
-void ledger_retry_saves(struct ledger *ledger);
-void ledger_end_postponements(struct ledger *ledger);
-
-/* Frees the job if it has ended and nothing is being done to it. */
-void job_release(struct job *job);
-
-/* Adds to the job's log, with its next save. */
-void job_log(struct job *job, const char *format, ...) PRINTF_LIKE(2);
-void job_save(struct job *job);
-
 /* Moves the job to another state and saves it. A failure, pause or cancellation is logged here.
  * A start is not saved yet: nothing depends on it, and a tiny job's end would have to wait for it.
  */
 void job_change(struct job *job, enum job_state state, const char *reason);
 
-/* A blocked job waits for others, and is kept out of the line so that it slows nobody. */
-void job_block(struct job *job, bool is_blocked);
-
-/* Keeps a queued job out of the line, for twice as long as the last time. */
-void job_postpone(struct job *job);
-
 /* Sets what its checkpoints count against its owner's disk limit. */
 void job_charge_checkpoints(struct job *job, int64_t bytes);
-
-/* Keeps a new job's small inputs in memory, if there is room, so that its start need not wait for
- * the database. job_take_inputs gives them up, or NULL. */
-void job_keep_inputs(struct job *job, struct blob **inputs);
-struct blob *job_take_inputs(struct job *job);
-
-/* Takes over a small result, if there is one, to be saved with the job. */
-void job_take_result(struct job *job, struct blob **result);
 
 /* `command` is for the log. */
 void job_requeue(struct job *job, const char *command);
 
 /* For a job that is done: it fails, so that `retry` computes it again. */
 void job_lose_result(struct job *job);
-
-void job_watch(struct job *job, struct job_waiter *waiter);
-void job_unwatch(struct job_waiter *waiter);
 
 #endif

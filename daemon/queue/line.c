@@ -1,9 +1,14 @@
 #include "daemon/queue/line.h"
 
+#include <assert.h>
+#include <math.h>
 #include <search.h>
 #include <stdlib.h>
 
+#include "common/clock.h"
 #include "common/memory.h"
+
+#define LONGEST_POSTPONEMENT 300
 
 static int compare_jobs(const void *first, const void *second)
 {
@@ -20,19 +25,25 @@ static int note_as_first(const void *line, const void *job)
     return -1;
 }
 
+/* A short job must not wait behind a bulkier one that lacks room beside a long one. */
+static bool fit_alike(struct fit a, struct fit b)
+{
+    return a.lane == b.lane && a.devices == b.devices && a.fallback == b.fallback &&
+           (a.lane == LANE_LONG || ilogb((double)a.memory) == ilogb((double)b.memory));
+}
+
 static struct line *line_for(const struct job *job)
 {
     struct line *line;
     LIST_FOREACH (line, &job->owner->lines, link)
-        if (line->lane == job->fit.lane && line->devices == job->fit.devices)
+        if (fit_alike(line->first->fit, job->fit))
             return line;
     line = NEW(struct line);
-    *line = (struct line){job->fit.lane, job->fit.devices};
     LIST_INSERT_HEAD(&job->owner->lines, line, link);
     return line;
 }
 
-void line_join(struct job *job)
+static void line_join(struct job *job)
 {
     struct line *line = job->line = line_for(job);
     tsearch(job, &line->jobs, compare_jobs);
@@ -53,4 +64,59 @@ void line_leave(struct job *job)
     } else if (line->first == job) {
         tfind(line, &line->jobs, note_as_first);
     }
+}
+
+static struct fit fit_of(const struct job *job)
+{
+    const struct job_kind *kind = job_kind_named(job->record.kind);
+    assert(kind); /* a new kind comes with a migration, so an older gpud never meets it */
+    json_t *params = json_loads(job->record.params, 0, NULL);
+    struct need need = kind->need(kind, params);
+    json_decref(params);
+    return roster_fit(job->ledger->roster, need, job->record.wanted_device);
+}
+
+void line_up(struct job *job)
+{
+    bool is_ready = job->record.state == JOB_QUEUED && !job->is_blocked && !job->postponed_until;
+    if (job->record.state == JOB_QUEUED && !job->fit.memory)
+        job->fit = fit_of(job);
+    if (!is_ready)
+        line_leave(job);
+    else if (!job->line)
+        line_join(job);
+}
+
+void job_block(struct job *job, bool is_blocked)
+{
+    job->is_blocked = is_blocked;
+    line_up(job);
+}
+
+void job_end_postponement(struct job *job)
+{
+    if (job->postponed_until)
+        LIST_REMOVE(job, among_postponed);
+    job->postponed_until = 0;
+    line_up(job);
+}
+
+void ledger_end_postponements(struct ledger *ledger)
+{
+    double now = clock_seconds();
+    for (struct job *job = LIST_FIRST(&ledger->postponed), *next; job; job = next) {
+        next = LIST_NEXT(job, among_postponed);
+        if (job->postponed_until <= now)
+            job_end_postponement(job);
+    }
+}
+
+void job_postpone(struct job *job)
+{
+    double seconds = fmin(exp2(job->postponements), LONGEST_POSTPONEMENT);
+    if (seconds < LONGEST_POSTPONEMENT)
+        job->postponements++;
+    job->postponed_until = clock_seconds() + seconds;
+    LIST_INSERT_HEAD(&job->ledger->postponed, job, among_postponed);
+    line_up(job);
 }

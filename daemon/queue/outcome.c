@@ -5,6 +5,7 @@
 
 #include "common/text.h"
 #include "common/units.h"
+#include "daemon/queue/line.h"
 
 #define MOST_CRASHES 3
 #define MOST_FAILED_CHECKS 2

@@ -2,7 +2,7 @@
 #ifndef GPUD_QUEUE_OUTCOME_H
 #define GPUD_QUEUE_OUTCOME_H
 
-#include "daemon/queue/job.h"
+#include "daemon/queue/ledger.h"
 
 /* What is known of the attempt that a job is running. Times are in the job's compute_seconds. */
 struct attempt_notes {

@@ -6,7 +6,10 @@
 
 #include "common/memory.h"
 #include "common/text.h"
+#include "daemon/queue/line.h"
 #include "daemon/queue/scheduler.h"
+
+#define PREREQUISITES_AS_LARGE_AS_A_JOB 16
 
 struct prerequisite {
     struct job_waiter waiter;
@@ -100,6 +103,7 @@ static void detach(struct prerequisites *all)
     }
     job_unwatch(&all->waiter);
     all->dependent->prerequisites = NULL;
+    all->dependent->owner->prerequisites -= (int64_t)all->count / PREREQUISITES_AS_LARGE_AS_A_JOB;
     free(all);
 }
 
@@ -174,6 +178,7 @@ void prerequisites_attach(struct queue *queue, struct job *job)
     json_decref(ids);
 
     job->prerequisites = all;
+    job->owner->prerequisites += (int64_t)count / PREREQUISITES_AS_LARGE_AS_A_JOB;
     job_block(job, true);
     job->holders++;
     job_watch(job, &all->waiter);
@@ -210,7 +215,8 @@ static void add_record(void *context, struct job_record *record)
 static void find_dependents(struct store_task *task, struct database *database)
 {
     struct search *search = CONTAINER_OF(task, struct search, task);
-    records_each_blaming(database, search->retried->record.id, add_record, search);
+    records_each_blaming(database, search->retried->record.id,
+                         search->queue->options.most_unfinished, add_record, search);
 }
 
 static void retry_dependents(struct store_task *task, const struct error *error)
@@ -219,7 +225,8 @@ static void retry_dependents(struct store_task *task, const struct error *error)
     struct search *search = CONTAINER_OF(task, struct search, task);
     for (size_t i = 0; i < search->count; i++) {
         struct job *job = ledger_find_or_adopt(&search->queue->ledger, &search->records[i]);
-        if (is_excused(job))
+        if (is_excused(job) &&
+            account_unfinished(job->owner) < search->queue->options.most_unfinished)
             retry(search->queue, job);
         job_release(job);
     }

@@ -15,7 +15,8 @@ void prerequisites_attach(struct queue *queue, struct job *job);
 /* The id of one that is not done yet, or 0. */
 int64_t prerequisites_awaited(const struct job *job);
 
-/* Queues a failed or cancelled job again, and then those that failed because of it. */
+/* Queues a failed or cancelled job again, and then those that failed because of it, as far as
+ * their owners may have more. */
 void retry_with_dependents(struct queue *queue, struct job *job);
 
 #endif

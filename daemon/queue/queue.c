@@ -5,6 +5,7 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/text.h"
+#include "daemon/queue/line.h"
 #include "daemon/queue/prerequisites.h"
 #include "daemon/queue/scheduler.h"
 

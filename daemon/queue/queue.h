@@ -8,6 +8,7 @@ struct queue_options {
     const char *state_folder;
     struct station_options stations;
     double time_slice;
+    int64_t most_unfinished; /* jobs of one user */
 };
 
 struct queue {

@@ -104,14 +104,14 @@ static bool choose_listed(struct roster *roster, struct roster *available, const
 {
     char *list = text_copy(selection), *rest = list;
     bool found = true;
-    for (const char *id; found && (id = strsep(&rest, ","));) {
+    for (const char *id; found && (id = strtok_r(rest, ", ", &rest));) {
         const struct device_record *device = find(available, id);
         found = device || no_such_device(available, id, error);
         if (device && !find(roster, id))
             roster->devices[roster->count++] = *device;
     }
     free(list);
-    return found;
+    return found && (roster->count > 0 || no_such_device(available, selection, error));
 }
 
 static void choose_type(struct roster *roster, const struct roster *available, bool cpus)
@@ -168,14 +168,12 @@ struct room roster_capacity(const struct roster *roster, size_t index)
 
 struct fit roster_fit(const struct roster *roster, struct need need, const char *wanted)
 {
-    uint64_t devices = 0;
-    bool only_cpus = true;
-    for (size_t i = 0; i < roster->count; i++) {
-        if ((wanted && strcmp(wanted, roster->devices[i].id) != 0) ||
-            !fits(need.room, roster_capacity(roster, i)))
-            continue;
-        devices |= (uint64_t)1 << i;
-        only_cpus &= roster->devices[i].is_cpu;
-    }
-    return (struct fit){devices, need.room.memory, policy_lane(need.work, only_cpus)};
+    uint64_t gpus = 0, cpus = 0;
+    for (size_t i = 0; i < roster->count; i++)
+        if ((!wanted || strcmp(wanted, roster->devices[i].id) == 0) &&
+            fits(need.room, roster_capacity(roster, i)))
+            *(roster->devices[i].is_cpu ? &cpus : &gpus) |= (uint64_t)1 << i;
+    enum lane lane = policy_lane(need.work, !gpus);
+    uint64_t fallback = lane == policy_lane(need.work, true) ? 0 : cpus;
+    return (struct fit){(gpus | cpus) & ~fallback, fallback, need.room.memory, lane};
 }

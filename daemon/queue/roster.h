@@ -13,7 +13,8 @@ struct roster {
 };
 
 struct fit {
-    uint64_t devices; /* a bit for each of the roster's */
+    uint64_t devices;  /* a bit for each of the roster's */
+    uint64_t fallback; /* CPUs, on which a job that is short on its GPUs would be long */
     uint64_t memory;
     enum lane lane;
 };

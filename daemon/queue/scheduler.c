@@ -11,36 +11,6 @@
 
 #define MOST_UNSAVED_RESULTS 1024
 
-/* After a crash it runs alone, so that the next one is known to be its own. */
-static struct claim claim_of(const struct job *job)
-{
-    const struct job_record *record = &job->record;
-    return (struct claim){record->id,
-                          record->uid,
-                          record->priority,
-                          job->owner->is_administrator,
-                          &job->owner->shares[job->fit.lane],
-                          job->fit.lane,
-                          job->fit.memory,
-                          job->fit.devices,
-                          job->crowded_device,
-                          .must_run_alone = record->crashes > 0};
-}
-
-static struct claim claim_in(const struct berth *berth)
-{
-    const struct job *job = berth->job;
-    const struct attempt_notes *notes = &berth->notes;
-    struct claim claim = claim_of(job);
-    bool has_advanced = notes->first_progress > 0 && job->record.progress > notes->first_progress;
-    claim.seconds = has_advanced ? job->record.compute_seconds - notes->turn_began_at : 0;
-    claim.earlier_seconds = notes->turn_began_at;
-    claim.progress = job->record.progress;
-    claim.can_checkpoint = job_kind_named(job->record.kind)->save;
-    claim.is_leaving = job->stop != STOP_NONE;
-    return claim;
-}
-
 static enum service service_of(const struct supervisor *supervisor)
 {
     if (supervisor->device.disabled)
@@ -48,6 +18,51 @@ static enum service service_of(const struct supervisor *supervisor)
     if (supervisor->trouble)
         return DOWN;
     return supervisor->state == WORKER_READY ? IN_SERVICE : STARTING;
+}
+
+static uint64_t working_devices(const struct queue *queue)
+{
+    uint64_t working = 0;
+    for (size_t i = 0; i < queue->station_count; i++)
+        working |= (uint64_t)(service_of(&queue->stations[i].supervisor) <= STARTING) << i;
+    return working;
+}
+
+/* After a crash it runs alone, so that the next one is known to be its own. */
+static struct claim claim_of(const struct job *job, enum lane lane, uint64_t devices)
+{
+    const struct job_record *record = &job->record;
+    return (struct claim){record->id,
+                          record->uid,
+                          record->priority,
+                          job->owner->is_administrator,
+                          &job->owner->shares[lane],
+                          lane,
+                          job->fit.memory,
+                          devices,
+                          job->crowded_device,
+                          .must_run_alone = record->crashes > 0};
+}
+
+static struct claim claim_for_start(const struct job *job, uint64_t working)
+{
+    bool falls_back = !(job->fit.devices & working) && job->fit.fallback & working;
+    return falls_back ? claim_of(job, LANE_LONG, job->fit.fallback)
+                      : claim_of(job, job->fit.lane, job->fit.devices);
+}
+
+static struct claim claim_in(const struct berth *berth)
+{
+    const struct job *job = berth->job;
+    const struct attempt_notes *notes = &berth->notes;
+    struct claim claim = claim_of(job, job->lane, job->fit.devices);
+    bool has_advanced = notes->first_progress > 0 && job->record.progress > notes->first_progress;
+    claim.seconds = has_advanced ? job->record.compute_seconds - notes->turn_began_at : 0;
+    claim.earlier_seconds = notes->turn_began_at;
+    claim.progress = job->record.progress;
+    claim.can_checkpoint = job_kind_named(job->record.kind)->save;
+    claim.is_leaving = job->stop != STOP_NONE;
+    return claim;
 }
 
 static struct place place_of(const struct station *station, double now)
@@ -71,6 +86,7 @@ static struct situation survey(const struct queue *queue)
     struct place *places = allocate(queue->station_count, sizeof *places);
     struct claim *waiting = NULL;
     size_t count = 0;
+    uint64_t working = working_devices(queue);
     double now = clock_seconds();
     for (size_t i = 0; i < queue->station_count; i++)
         places[i] = place_of(&queue->stations[i], now);
@@ -78,7 +94,7 @@ static struct situation survey(const struct queue *queue)
         const struct line *line;
         LIST_FOREACH (line, &accounts->each[i]->lines, link) {
             waiting = reallocate(waiting, count + 1, sizeof *waiting);
-            waiting[count++] = claim_of(line->first);
+            waiting[count++] = claim_for_start(line->first, working);
         }
     }
     return (struct situation){places, queue->station_count, waiting, count,
@@ -112,16 +128,16 @@ static void charge(struct queue *queue)
 static void update_shares(struct queue *queue)
 {
     const struct accounts *accounts = &queue->ledger.accounts;
-    uint64_t serving = 0;
-    for (size_t i = 0; i < queue->station_count; i++)
-        serving |= (uint64_t)(service_of(&queue->stations[i].supervisor) == IN_SERVICE) << i;
+    uint64_t working = working_devices(queue);
     for (size_t i = 0; i < accounts->count; i++) {
         struct account *account = accounts->each[i];
         const struct line *line;
         for (int lane = 0; lane < LANES; lane++)
             account->shares[lane].held = account->shares[lane].is_waiting = 0;
-        LIST_FOREACH (line, &account->lines, link)
-            account->shares[line->lane].is_waiting |= (line->devices & serving) != 0;
+        LIST_FOREACH (line, &account->lines, link) {
+            struct claim first = claim_for_start(line->first, working);
+            account->shares[first.lane].is_waiting |= (first.devices & working) != 0;
+        }
     }
     for (size_t i = 0; i < queue->station_count; i++)
         for (int lane = 0; lane < LANES; lane++)
@@ -142,7 +158,7 @@ static bool act(struct queue *queue)
         else if (prerequisites_awaited(job)) /* one has been found damaged just now */
             job_block(job, true);
         else
-            station_start_job(station, job);
+            station_start_job(station, next->lane, job);
     }
     forget(&situation);
     return next;
@@ -210,7 +226,8 @@ char *wait_reason(const struct queue *queue, const struct job *job)
         return text_copy(queue->stopping ? "the daemon is stopping"
                                          : "earlier results are still being written to the disk");
     struct situation situation = survey(queue);
-    struct claim claim = claim_of(job->line ? job->line->first : job);
+    struct claim claim =
+        claim_for_start(job->line ? job->line->first : job, working_devices(queue));
     char *reason = explain(queue, job, policy_assess(&situation, &claim));
     forget(&situation);
     return reason;

@@ -61,8 +61,8 @@ static void send_stop(struct station *station, const struct job *job)
                                         [STOP_TIME_LIMIT] = SUSPEND,
                                         [STOP_PAUSE] = PAUSE,
                                         [STOP_CANCEL] = CANCEL};
-    if (job->stop != STOP_NONE && station->berths[job->fit.lane].is_sent)
-        supervisor_send(&station->supervisor, job->fit.lane,
+    if (job->stop != STOP_NONE && station->berths[job->lane].is_sent)
+        supervisor_send(&station->supervisor, job->lane,
                         json_pack("{ss si}", "type", "stop", "order", orders[job->stop]), NULL);
 }
 
@@ -104,11 +104,13 @@ static void on_briefed(void *context, json_t *order, const struct blob *attachme
     send_stop(station, berth->job);
 }
 
-void station_start_job(struct station *station, struct job *job)
+void station_start_job(struct station *station, enum lane lane, struct job *job)
 {
     struct job_record *record = &job->record;
     const struct device_record *device = &station->supervisor.device;
-    struct berth *berth = &station->berths[job->fit.lane];
+    struct berth *berth = &station->berths[lane];
+    job->lane = lane;
+    record->keep_time &= record->compute_seconds == 0; /* the time must be of one attempt */
     *berth = (struct berth){job, {record->compute_seconds}, .starts = berth->starts + 1};
     free(record->device);
     record->device = text_copy(device->id);
@@ -118,7 +120,7 @@ void station_start_job(struct station *station, struct job *job)
     job_change(job, JOB_RUNNING, NULL);
 
     struct start *start = NEW(struct start);
-    *start = (struct start){station, job->fit.lane, berth->starts};
+    *start = (struct start){station, lane, berth->starts};
     briefing_draw_up(job, on_briefed, start);
 }
 

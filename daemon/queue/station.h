@@ -36,7 +36,7 @@ void station_open(struct station *station);
 /* Checkpoints its jobs. Call supervisor_stop when they have gone. */
 void station_close(struct station *station);
 
-void station_start_job(struct station *station, struct job *job);
+void station_start_job(struct station *station, enum lane lane, struct job *job);
 
 /* Tells a running job to stop. Its state changes when it has. */
 void station_stop_job(struct station *station, struct job *job, enum stop_cause cause);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 
+#include "common/clock.h"
 #include "common/memory.h"
 #include "common/units.h"
 #include "daemon/server/rpc.h"
@@ -14,9 +15,13 @@
 #define MOST_UNREAD_REPLY_BYTES (1 << 20)
 
 /* Then the other clients, and the workers, have their turn. */
-#define MOST_REQUESTS_IN_A_TURN 64
+#define TURN_SECONDS 1e-3
 
-#define PATROL_MILLISECONDS 1000
+/* A line this long takes many turns' time, so an ordinary user's connection then rests. */
+#define LONG_LINE_BYTES (64 << 10)
+#define RESTS_FOR_A_LONG_LINE 9
+
+#define PATROL_MILLISECONDS 100
 
 struct connection {
     struct caller caller;
@@ -24,7 +29,7 @@ struct connection {
     struct request *alone; /* waiting for its turn, or having it */
     bool alone_has_begun;
     bool channel_closed, is_counted;
-    unsigned requests_in_turn;
+    double turn_seconds, rests_until;
     uv_idle_t review; /* decisions wait for the loop, so that no method is re-entered */
 };
 
@@ -42,8 +47,8 @@ static bool has_room(const struct connection *connection)
 {
     const struct caller *caller = &connection->caller;
     return !connection->alone && caller->request_count < MOST_REQUESTS &&
-           caller->request_bytes < MOST_REQUEST_BYTES &&
-           connection->requests_in_turn < MOST_REQUESTS_IN_A_TURN &&
+           caller->request_bytes < MOST_REQUEST_BYTES && connection->turn_seconds < TURN_SECONDS &&
+           !connection->rests_until &&
            uv_stream_get_write_queue_size((const uv_stream_t *)&caller->channel.pipe) <
                MOST_UNREAD_REPLY_BYTES;
 }
@@ -77,7 +82,7 @@ static void on_review(uv_idle_t *review)
     struct connection *connection = CONTAINER_OF(review, struct connection, review);
     struct caller *caller = &connection->caller;
     uv_idle_stop(review);
-    connection->requests_in_turn = 0;
+    connection->turn_seconds = 0;
     if (connection->channel_closed)
         abandon_requests(caller);
     begin_if_alone(connection);
@@ -117,13 +122,17 @@ static bool is_blank(const char *line, size_t length)
 static void on_line(struct channel *channel, const char *line, size_t length)
 {
     struct connection *connection = connection_of(channel);
+    double start = clock_seconds();
     struct request *request =
         is_blank(line, length) ? NULL : rpc_parse(&connection->caller, line, length);
     if (request && request->method->holds_up_later)
         connection->alone = request;
     else if (request)
         rpc_call(request);
-    connection->requests_in_turn++;
+    double seconds = clock_seconds() - start;
+    connection->turn_seconds += seconds;
+    if (length > LONG_LINE_BYTES && !connection->caller.account->is_administrator)
+        connection->rests_until = clock_seconds() + RESTS_FOR_A_LONG_LINE * seconds;
     if (!has_room(connection))
         channel_read(channel, false);
     review_soon(connection);
@@ -233,9 +242,14 @@ static void on_patrol(uv_timer_t *patrol)
     struct connection *connection;
     LIST_FOREACH (connection, &CONTAINER_OF(patrol, struct connections, patrol)->open, link) {
         struct channel *channel = &connection->caller.channel;
-        if (channel_is_open(channel) && (channel->at_end || !channel->reading) &&
-            !still_listens(channel))
+        if (connection->rests_until && connection->rests_until < clock_seconds() &&
+            channel_is_open(channel)) {
+            connection->rests_until = 0;
+            review_soon(connection);
+        } else if (channel_is_open(channel) && (channel->at_end || !channel->reading) &&
+                   !connection->rests_until && !still_listens(channel)) {
             hang_up(connection);
+        }
     }
 }
 

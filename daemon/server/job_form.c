@@ -26,29 +26,30 @@ static bool read_options(json_t *params, struct job_record *record, struct error
            FAIL(error, ERROR_PARAMS, "time_limit must be more than 0");
 }
 
-static void add_prerequisite(json_t *ids, int64_t id)
+static bool is_repeated(const int64_t *ids, size_t index)
 {
-    for (size_t i = 0; i < json_array_size(ids); i++)
-        if (item_integer(ids, i) == id)
-            return;
-    json_array_append_new(ids, json_integer(id));
+    for (size_t i = 0; i < index; i++)
+        if (ids[i] == ids[index])
+            return true;
+    return false;
 }
 
 static bool read_prerequisites(struct job_form *form, json_t *params, struct error *error)
 {
-    int64_t after[MAX_PREREQUISITES];
+    int64_t ids[MAX_PREREQUISITES + MAX_INPUTS];
     size_t count = 0;
     const json_t *list = json_object_get(params, "after");
     if (json_is_array(list) && json_array_size(list) == 0)
         json_object_del(params, "after");
-    if (!take_integers(params, "after", after, MAX_PREREQUISITES, &count, error))
+    if (!take_integers(params, "after", ids, MAX_PREREQUISITES, &count, error))
         return false;
-    for (size_t i = 0; i < count; i++)
-        add_prerequisite(form->prerequisites, after[i]);
     for (size_t i = 0; i < form->inputs.count; i++)
         if (form->inputs.jobs[i])
-            add_prerequisite(form->prerequisites, form->inputs.jobs[i]);
-    if (json_array_size(form->prerequisites) > 0)
+            ids[count++] = form->inputs.jobs[i];
+    for (size_t i = 0; i < count; i++)
+        if (!is_repeated(ids, i))
+            json_array_append_new(form->prerequisites, json_integer(ids[i]));
+    if (count > 0)
         form->record.prerequisites = json_dumps(form->prerequisites, JSON_COMPACT);
     return true;
 }

@@ -95,7 +95,7 @@ static double eta_of(const struct queue *queue, const struct job *job)
 {
     if (job->record.state != JOB_RUNNING)
         return 0;
-    return queue_station(queue, job->record.device)->berths[job->fit.lane].notes.eta_seconds;
+    return queue_station(queue, job->record.device)->berths[job->lane].notes.eta_seconds;
 }
 
 json_t *job_object(const struct request *request, const struct job *job)

@@ -2,7 +2,7 @@
 #ifndef GPUD_SERVER_REMOVAL_H
 #define GPUD_SERVER_REMOVAL_H
 
-#include "daemon/queue/job.h"
+#include "daemon/queue/ledger.h"
 
 /* `error` is NULL if the job is gone for good. */
 typedef void removal_done(void *context, const struct job *job, const struct error *error);

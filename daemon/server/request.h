@@ -11,11 +11,11 @@ struct request;
 
 struct method {
     const char *name;
-    /* `on_job` gets the job that the parameter "id" names. With both, "id" may be left out. */
+    /* One or the other. `on_job` gets the job that the parameter "id" names. */
     void (*handle)(struct request *request);
     void (*on_job)(struct request *request, struct job *job);
     bool is_public; /* the job may be another user's */
-    /* With its answer long, it holds up the connection's later requests: it is alone. */
+    /* It may take long, and so holds up the connection's later requests: it is alone. */
     bool holds_up_later, awaits_earlier;
 };
 

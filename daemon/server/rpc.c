@@ -4,6 +4,9 @@
 #include "daemon/base/params.h"
 #include "daemon/server/methods.h"
 
+/* Of a request that may wait for its turn unchecked. Parsed, a line is many times as large. */
+#define LONGEST_WAITING_LINE 16384
+
 static const struct method methods[] = {
     {"submit", method_submit},
     {"check", method_check},
@@ -16,7 +19,8 @@ static const struct method methods[] = {
     {"pause", .on_job = method_pause},
     {"resume", .on_job = method_resume},
     {"retry", .on_job = method_retry},
-    {"rm", method_rm_matching, method_rm},
+    {"rm", .on_job = method_rm},
+    {"rm", method_rm_matching, .holds_up_later = true}, /* without an id */
     {"devices", method_devices},
     {"metrics", method_metrics},
     {"stats", method_stats, .holds_up_later = true},
@@ -55,12 +59,15 @@ static bool read_message(struct request *request, json_t *message, struct error 
         request->id = NULL;
 
     for (size_t i = 0; i < COUNT_OF(methods); i++)
-        if (strcmp(methods[i].name, name) == 0)
+        if (strcmp(methods[i].name, name) == 0 &&
+            !(request->method && json_object_get(params, "id")))
             request->method = &methods[i];
     if (!request->method)
         return FAIL(error, ERROR_METHOD, "there is no method '%s'", name);
     if (params && !json_is_object(params))
         return FAIL(error, ERROR_PARAMS, "params must be an object");
+    if (request->method->holds_up_later && request->size > LONGEST_WAITING_LINE)
+        return FAIL(error, ERROR_PARAMS, "the parameters of %s are too long", name);
     request->params = params ? json_incref(params) : json_object();
     return true;
 }
@@ -112,7 +119,7 @@ static void find_job(struct request *request)
 void rpc_call(struct request *request)
 {
     const struct method *method = request->method;
-    if (method->on_job && (!method->handle || json_object_get(request->params, "id")))
+    if (method->on_job)
         find_job(request);
     else
         method->handle(request);

@@ -10,6 +10,7 @@
 #include "daemon/queue/prerequisites.h"
 #include "daemon/queue/scheduler.h"
 #include "daemon/server/job_object.h"
+#include "daemon/server/key.h"
 #include "daemon/server/methods.h"
 #include "daemon/server/upload.h"
 #include "daemon/store/spool.h"
@@ -23,7 +24,7 @@ struct submission {
     size_t held;               /* so many of its prerequisites are held in memory */
     bool is_trial;             /* for `check` */
     bool is_counted;           /* in its owner's account */
-    bool rests_on_unsynced_files;
+    bool has_looked_up_key, rests_on_unsynced_files;
     int cause;
 };
 
@@ -34,13 +35,20 @@ static char *user_name(int64_t uid)
     return account ? text_copy(account->pw_name) : text_format("%" PRId64, uid);
 }
 
+static void find_earlier(struct store_task *task, struct database *database)
+{
+    struct submission *submission = CONTAINER_OF(task, struct submission, task);
+    const struct job_record *record = &submission->form.record;
+    job_record_clear(&submission->earlier);
+    if (record->key)
+        submission->earlier = records_find_key(database, record->uid, record->key);
+}
+
 static void run_submission(struct store_task *task, struct database *database)
 {
     struct submission *submission = CONTAINER_OF(task, struct submission, task);
     struct job_record *record = &submission->form.record;
-    job_record_clear(&submission->earlier);
-    if (record->key)
-        submission->earlier = records_find_key(database, record->uid, record->key);
+    find_earlier(task, database);
     if (submission->earlier.id)
         return;
 
@@ -49,22 +57,6 @@ static void run_submission(struct store_task *task, struct database *database)
     records_add_job(database, record);
     records_save_small(database, SMALL_INPUTS, record->id, submission->form.small_inputs);
     records_add_event(database, record->id, record->submitted_at, "queued");
-}
-
-static bool same_text(const char *a, const char *b)
-{
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
-/* An earlier job whose inputs were not synced cannot stand in for one that must last. */
-static bool earlier_stands_in(const struct submission *submission)
-{
-    const struct job_record *a = &submission->earlier, *b = &submission->form.record;
-    return same_text(a->kind, b->kind) && same_text(a->params, b->params) &&
-           same_text(a->name, b->name) && same_text(a->wanted_device, b->wanted_device) &&
-           (submission->is_trial || same_text(a->checksums, b->checksums)) &&
-           same_text(a->prerequisites, b->prerequisites) && a->priority == b->priority &&
-           a->time_limit == b->time_limit && (a->durable >= b->durable || !a->upload);
 }
 
 static json_t *answer_for(const struct submission *submission, int64_t id)
@@ -108,16 +100,10 @@ static void refuse(struct submission *submission, enum error_code code, const ch
     conclude(submission, 0, &error);
 }
 
-static bool key_is_taken(const struct submission *submission, struct error *error)
-{
-    return FAIL(error, ERROR_REFUSED, "that key belongs to job %" PRId64 ", which differs",
-                submission->earlier.id);
-}
-
 static void answer_with_earlier(struct submission *submission)
 {
     struct error error;
-    bool is_same = earlier_stands_in(submission) || key_is_taken(submission, &error);
+    bool is_same = key_fits(&submission->earlier, &submission->form.record, &error);
     conclude(submission, submission->earlier.id, is_same ? NULL : &error);
 }
 
@@ -193,10 +179,8 @@ static bool admit(struct submission *submission, struct error *error)
 {
     const struct caller *caller = submission->request->caller;
     const struct job_record *record = &submission->form.record;
-    if (submission->earlier.id) {
-        bool may_match = same_text(submission->earlier.params, record->params);
-        return may_match || key_is_taken(submission, error);
-    }
+    if (submission->earlier.id)
+        return key_fits(&submission->earlier, record, error);
     if (!check_limits(caller->limits, caller->account, record->disk_bytes, error))
         return false;
     submission->is_counted = !submission->is_trial;
@@ -205,16 +189,48 @@ static bool admit(struct submission *submission, struct error *error)
     return true;
 }
 
-static void check_and_take_inputs(struct submission *submission)
+/* The commit looks it up too. This is only for those that must know sooner, since it lets the
+ * connection's later submits pass. */
+static void look_up_key(struct submission *submission,
+                        void (*then)(struct store_task *task, const struct error *error))
+{
+    submission->task = (struct store_task){find_earlier, then};
+    submission->has_looked_up_key = true;
+    store_read(submission->request->queue->ledger.store, &submission->task);
+}
+
+static void admit_again(struct store_task *task, const struct error *error);
+
+/* At a limit, the job may yet be one that was queued before. */
+static void take_inputs(struct submission *submission)
 {
     struct job_form *form = &submission->form;
     struct error error;
-    if (!form_check(form, submission->request, &error) || !admit(submission, &error))
+    bool is_admitted = admit(submission, &error);
+    if (!is_admitted && form->record.key && !submission->has_looked_up_key)
+        look_up_key(submission, admit_again);
+    else if (!is_admitted)
         conclude(submission, 0, &error);
     else if (form->inputs.count > 0 && !submission->is_trial)
-        upload_start(submission->request, form, after_inputs, submission);
+        upload_start(submission->request, form, submission->earlier.id != 0, after_inputs,
+                     submission);
     else
         after_inputs(submission, NULL);
+}
+
+static void admit_again(struct store_task *task, const struct error *error)
+{
+    (void)error; /* it is then refused for the limit */
+    take_inputs(CONTAINER_OF(task, struct submission, task));
+}
+
+static void check_and_take_inputs(struct submission *submission)
+{
+    struct error error;
+    if (form_check(&submission->form, submission->request, &error))
+        take_inputs(submission);
+    else
+        conclude(submission, 0, &error);
 }
 
 static void hold_prerequisite(void *context, struct job *job, const struct error *error);
@@ -254,46 +270,28 @@ static void hold_prerequisite(void *context, struct job *job, const struct error
     hold_next_prerequisite(submission);
 }
 
-static void find_earlier(struct store_task *task, struct database *database)
-{
-    struct submission *submission = CONTAINER_OF(task, struct submission, task);
-    const struct job_record *record = &submission->form.record;
-    submission->earlier = records_find_key(database, record->uid, record->key);
-}
-
-/* The earlier job's prerequisites may be gone by now, but it knows what their results were. */
 static void after_finding_earlier(struct store_task *task, const struct error *error)
 {
     struct submission *submission = CONTAINER_OF(task, struct submission, task);
-    struct inputs *inputs = &submission->form.inputs;
-    if (error || !submission->earlier.id) {
+    struct error misfit;
+    if (error || !submission->earlier.id)
         hold_next_prerequisite(submission);
-        return;
-    }
-    json_t *params = json_loads(submission->earlier.params, 0, NULL);
-    struct error ignored;
-    bool is_known = true;
-    for (size_t i = 0; i < inputs->count; i++)
-        is_known &= !inputs->jobs[i] ||
-                    array_from_json(json_array_get(json_object_get(params, "inputs"), i),
-                                    &inputs->arrays[i], &ignored);
-    json_decref(params);
-    if (is_known)
+    else if (key_describes_inputs(&submission->earlier, &submission->form.inputs, &misfit))
         check_and_take_inputs(submission);
     else
-        answer_with_earlier(submission);
+        conclude(submission, 0, &misfit);
 }
 
 static void start(struct request *request, bool is_trial)
 {
     struct submission *submission = NEW(struct submission);
+    const struct job_record *record = &submission->form.record;
     struct error error;
-    *submission = (struct submission){
-        {find_earlier, after_finding_earlier}, .request = request, .is_trial = is_trial};
+    *submission = (struct submission){.request = request, .is_trial = is_trial};
     if (!form_read(&submission->form, request, !is_trial, &error))
         conclude(submission, 0, &error);
-    else if (submission->form.record.key)
-        store_read(request->queue->ledger.store, &submission->task);
+    else if (record->key && (record->prerequisites || is_trial))
+        look_up_key(submission, after_finding_earlier);
     else
         hold_next_prerequisite(submission);
 }

@@ -144,16 +144,16 @@ static void finish(struct upload *upload, const struct error *error)
 static void pass_on(struct upload *upload)
 {
     const struct parcel *parcel = &upload->leaving;
-    bool is_small = !upload->record->upload;
+    bool has_files = upload->record->upload;
     upload->leaving = upload->arriving;
     upload->is_writing = true;
-    if (is_small)
-        blob_append(upload->small_inputs, parcel->bytes, parcel->size);
-    else
+    if (has_files)
         uv_queue_work(upload->request->queue->ledger.loop, &upload->write, run_write, after_write);
+    else if (upload->small_inputs)
+        blob_append(upload->small_inputs, parcel->bytes, parcel->size);
     sum_parcel(upload, parcel);
     ask_for_next(upload);
-    if (is_small)
+    if (!has_files)
         after_write(&upload->write, 0);
 }
 
@@ -180,12 +180,14 @@ static void advance(struct request *request)
     }
 }
 
-void upload_start(struct request *request, struct job_form *form, upload_done *done, void *context)
+void upload_start(struct request *request, struct job_form *form, bool is_repeat, upload_done *done,
+                  void *context)
 {
     struct upload *upload = NEW(struct upload);
-    *upload = (struct upload){request, &form->inputs, &form->record, &form->small_inputs,
-                              done,    context,       .file = {-1},  .hash = XXH3_createState()};
-    if (inputs_own_bytes(&form->inputs) > SMALL_BYTES)
+    *upload = (struct upload){
+        request, &form->inputs, &form->record, is_repeat ? NULL : &form->small_inputs,
+        done,    context,       .file = {-1},  .hash = XXH3_createState()};
+    if (!is_repeat && inputs_own_bytes(&form->inputs) > SMALL_BYTES)
         form->record.upload = spool_new_upload();
     request->context = upload;
     request->advance = advance;

@@ -9,8 +9,9 @@
 typedef void upload_done(void *context, const struct error *error);
 
 /* Fills in the form's `small_inputs` or its record's `upload`, and the record's `checksums`.
- * The form must last until `done`. */
-void upload_start(struct request *request, struct job_form *form, upload_done *done, void *context);
+ * With `is_repeat`, the bytes are only summed. The form must last until `done`. */
+void upload_start(struct request *request, struct job_form *form, bool is_repeat, upload_done *done,
+                  void *context);
 
 /* Removes the files of an upload that no job will use. */
 void upload_discard(const struct ledger *ledger, int64_t upload);

@@ -17,10 +17,11 @@ const char *const job_state_names[JOB_STATES] = {"queued", "running", "paused",
     X(REAL, progress) X(REAL, compute_seconds) X(REAL, limit_starts_at) X(INTEGER, crashes) \
     X(INTEGER, failed_checks) X(INTEGER, checkpoint_step) X(INTEGER, checkpoint_bytes) \
     X(INTEGER, resumed_from) X(INTEGER, verified) X(INTEGER, result_size) \
-    X(INTEGER, result_checksum) X(INTEGER, has_small_result) X(INTEGER, blamed) X(INTEGER, damaged)
+    X(INTEGER, result_checksum) X(INTEGER, has_small_result) X(INTEGER, blamed) \
+    X(INTEGER, damaged) X(INTEGER, keep_time)
 #define FIXED_COLUMNS(X) \
     X(INTEGER, uid) X(TEXT, user) X(TEXT, kind) X(TEXT, params) X(TEXT, name) X(TEXT, key) \
-    X(TEXT, wanted_device) X(INTEGER, priority) X(INTEGER, keep_time) X(REAL, time_limit) \
+    X(TEXT, wanted_device) X(INTEGER, priority) X(REAL, time_limit) \
     X(REAL, submitted_at) X(INTEGER, upload) X(INTEGER, disk_bytes) X(TEXT, checksums) \
     X(TEXT, prerequisites)
 #define LATER_COLUMNS(X) CHANGING_COLUMNS(X) X(INTEGER, id) FIXED_COLUMNS(X)
@@ -228,19 +229,26 @@ json_t *records_times(struct database *database, int64_t uid)
     return times;
 }
 
-void records_each_blaming(struct database *database, int64_t job, job_record_visitor *visit,
-                          void *context)
+void records_each_blaming(struct database *database, int64_t job, int64_t most,
+                          job_record_visitor *visit, void *context)
 {
     const char *sql = "WITH RECURSIVE chain (job) AS (VALUES (?1) UNION "
                       "SELECT id FROM jobs JOIN chain ON blamed = job AND blamed != 0) " SELECT_JOBS
-                      "WHERE id IN chain AND id != ?1 ORDER BY id";
-    each_job(database, database_query(database, sql, "i", job), visit, context);
+                      "WHERE id IN chain AND id != ?1 ORDER BY id LIMIT ?2";
+    each_job(database, database_query(database, sql, "ii", job, most), visit, context);
 }
 
 void records_add_event(struct database *database, int64_t job, double time, const char *message)
 {
     database_run(database, database_query(database, "INSERT INTO events VALUES (?, ?, ?)", "idt",
                                           job, time, message));
+}
+
+void records_trim_events(struct database *database, int64_t job)
+{
+    const char *sql = "DELETE FROM events WHERE job = ?1 AND rowid <= (SELECT rowid FROM events "
+                      "WHERE job = ?1 ORDER BY rowid DESC LIMIT 1 OFFSET ?2)";
+    database_run(database, database_query(database, sql, "ii", job, (int64_t)KEPT_EVENTS));
 }
 
 json_t *event_object(double time, const char *message)

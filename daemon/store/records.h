@@ -32,14 +32,14 @@ static inline bool has_failed(enum job_state state)
 struct job_record {
     int64_t id, uid;
     char *user, *kind, *params, *name, *key, *wanted_device;
-    int64_t priority, keep_time;
+    int64_t priority;
     double time_limit, submitted_at;
     int64_t upload, disk_bytes;
     char *checksums, *prerequisites;
 
     enum job_state state;
     char *reason, *device;
-    int64_t durable;
+    int64_t durable, keep_time;
     double started_at, finished_at, progress, compute_seconds, limit_starts_at;
     int64_t crashes, failed_checks, checkpoint_step, checkpoint_bytes, resumed_from;
     int64_t verified, result_size, result_checksum, has_small_result;
@@ -98,9 +98,13 @@ void records_read_small(struct database *database, enum small_table table, int64
 json_t *records_times(struct database *database, int64_t uid);
 
 /* The jobs that failed because of this one, directly or not, the oldest first. */
-void records_each_blaming(struct database *database, int64_t job, job_record_visitor *visit,
-                          void *context);
+void records_each_blaming(struct database *database, int64_t job, int64_t most,
+                          job_record_visitor *visit, void *context);
 
+#define KEPT_EVENTS 256
+
+/* Leaves the newest KEPT_EVENTS. */
+void records_trim_events(struct database *database, int64_t job);
 void records_add_event(struct database *database, int64_t job, double time, const char *message);
 json_t *records_events(struct database *database, int64_t job);
 json_t *event_object(double time, const char *message);

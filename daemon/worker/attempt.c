@@ -122,7 +122,8 @@ static void end(struct attempt *attempt, const char *outcome, json_t *details)
     attempt->assignment.kind->destroy(attempt->job);
     snapshot_release(&attempt->snapshot);
     device_recover(workshop->device);
-    bool exiting = workshop->device->status != CL_SUCCESS || strcmp(outcome, "fault") == 0;
+    bool exiting =
+        workshop->device->status != CL_SUCCESS || attempt->delivery.outcome == DELIVERY_FAULT;
     json_object_update_new(details, json_pack("{ss ss sf sb}", "type", "ended", "outcome", outcome,
                                               "seconds", attempt->seconds, "exiting", exiting));
     mailbox_send(&workshop->daemon, details, attempt->delivery.small_result);

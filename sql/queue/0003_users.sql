@@ -3,7 +3,7 @@
 -- What a job counts against its owner's limit: set when it is queued, and while it has checkpoints.
 ALTER TABLE jobs ADD COLUMN disk_bytes INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE jobs ADD COLUMN checkpoint_bytes INTEGER NOT NULL DEFAULT 0;
-UPDATE jobs SET disk_bytes = result_size;
+UPDATE jobs SET disk_bytes = result_size; -- older jobs count only the results that they have
 
 -- A job with no upload has its own inputs here, one after the other.
 CREATE TABLE small_inputs (

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import arrays
-from harness import Refusal
+from harness import Refusal, eventually
 from reference import pi_text
 
 PI = {"kind": "pi", "digits": 5}
@@ -28,7 +28,7 @@ def test_a_file_of_mixed_jobs_is_queued_in_order(daemon, folder):
     text = lines_of(
         {"kind": "rfft", "inputs": ["large.npy"], "name": "a"},
         "",
-        {"kind": "pi", "digits": "1k", "priority": 3},
+        {"kind": "pi", "digits": "1k", "priority": 3.0, "name": None},
         {"kind": "convolve", "inputs": ["scope.csv:volts", [2]], "decimal": "comma"},
     )
     (folder / "jobs").write_bytes(b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n").rstrip())
@@ -89,6 +89,37 @@ def test_a_file_with_keys_can_be_sent_again(unstarted):
     assert len(daemon.call("list")) == len(second) == 700
 
 
+def test_a_keyed_line_whose_input_has_changed_queues_nothing(daemon):
+    submit_from(daemon, {"kind": "fft", "inputs": [[1]], "key": "k"})
+    done = submit_from(daemon, PI, {"kind": "fft", "inputs": [[2]], "key": "k"}, status=1)
+    assert "line 2: that key belongs to job 1" in done.stderr
+    assert len(daemon.call("list", all=True)) == 1
+
+
+def test_ids_follow_the_order_of_the_lines(daemon):
+    daemon.wait(daemon.submit(5))
+    jobs = [PI | [{}, {"key": str(n)}, {"after": [1]}][n % 3] for n in range(60)]
+    assert submit_from(daemon, *jobs).stdout.split() == [b"%d" % n for n in range(2, 62)]
+
+
+def test_null_does_not_make_a_table_a_matrix(shared, folder):
+    (folder / "two.csv").write_text("0,1.5\n1,2.5\n")
+    job = {"kind": "rfft", "inputs": ["two.csv"], "axes": None}
+    assert "2 columns" in submit_from(shared, job, cwd=folder, status=2).stderr
+
+
+def test_an_interrupted_file_tells_what_was_queued(daemon, folder, faults):
+    daemon.hold()
+    daemon.switch("slow_sync", "*/queue.db*")
+    (folder / "jobs").write_bytes(lines_of(*[PI] * 20_000))
+    with daemon.spawn_ctl("submit", "--from", folder / "jobs") as submit:
+        eventually(lambda: "queued" in daemon.call("metrics")["text"])
+        submit.terminate()
+        ids, messages = submit.communicate()
+    assert b"of the 20000 jobs are known to be queued" in messages
+    assert list(map(int, ids.split())) == [job["id"] for job in daemon.call("list")]
+
+
 def test_small_inputs_outlast_a_crash_however_many_wait(daemon, random):
     daemon.hold()
     signals = [arrays.noise(random, 2000, "int64") for _ in range(300)]
@@ -139,7 +170,7 @@ def test_rm_goes_through_a_long_history(daemon):
 
 def test_rm_removes_nothing_without_ids_or_a_filter(daemon):
     daemon.wait(daemon.submit(5))
-    for words in ([], [1, "--done"], ["--user", "root"], ["--older-than", "soon"]):
+    for words in ([], [1, "--done"], ["--user", "root"], ["--older-than", "3M"]):
         daemon.ctl("rm", *words, status=2)
     for params in ({}, {"done": False}, {"id": None}):
         with pytest.raises(Refusal, match="id is missing"):

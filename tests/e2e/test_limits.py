@@ -73,6 +73,55 @@ def test_queued_jobs_are_limited_for_each_user(open_lab):
     ann.ctl("retry", 1)
 
 
+def test_dependents_and_long_lists_of_prerequisites_count_too(unstarted):
+    daemon = unstarted.start("--max-queued-jobs", 20)
+    daemon.hold()
+    first = daemon.submit(5)
+    daemon.call("cancel", id=first)
+    for _ in range(30):
+        daemon.wait(daemon.submit(5, after=[first]))
+    daemon.call("retry", id=first)
+    assert len(daemon.call("list")) == 20
+
+    daemon.call("cancel", id=first)
+    eventually(lambda: not daemon.call("list"))
+    daemon.submit(5, after=[daemon.submit(5) for _ in range(16)])
+    assert daemon.call("check", kind="pi", digits=1)["jobs_left"] == 2
+
+
+def test_a_repeated_upload_takes_no_disk(unstarted):
+    daemon = unstarted.start("--max-disk", "5M")
+    signal = np.ones(300_000, "complex64")
+    described, payload = arrays.describe(signal)
+    with daemon.connect() as connection:
+        job = arrays.submit(connection, "fft", signal, key="k")
+        daemon.wait(job)
+        files = daemon.files()
+        connection.send("submit", 1, payload[:-1], kind="fft", key="k", **described)
+        assert daemon.call("list") == [] and daemon.files() == files
+        connection.socket.sendall(payload[-1:])
+        assert connection.receive()["result"]["id"] == job
+
+
+def test_a_log_does_not_grow_without_end(daemon):
+    daemon.hold()
+    job = daemon.submit()
+    with daemon.connect() as connection:
+        for method in ["pause", "resume"] * 200 + ["cancel"]:
+            connection.send(method, id=job)
+        assert all("result" in connection.receive() for _ in range(401))
+    events = daemon.events(job).splitlines()
+    assert len(events) == 256 and events[-1] == "cancelled"
+
+
+def test_long_lines_are_put_off_but_served_and_none_waits_unchecked(lab, ann):
+    with ann.connect() as connection:
+        for _ in range(3):
+            assert arrays.compute(connection, "fft", [1] * 50_000)[0] == 50_000
+        with pytest.raises(Refusal, match="too long"):
+            connection.call("result", id=1, junk=[{}] * 50_000)
+
+
 def test_disk_is_limited_for_each_user_and_rm_gives_it_back(open_lab):
     daemon = open_lab("--max-disk", "1M")
     ann, bob = User(daemon, ANN), User(daemon, BOB)

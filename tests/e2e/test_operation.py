@@ -37,7 +37,9 @@ def test_a_configuration_file_as_people_save_it(unstarted, folder):
         (b"max-disk = 1G\nmax_disk = 2G", "line 2: max_disk is set twice"),
         (b"max-disk 1G\nnonsense = 1", "line 1: expected KEY = VALUE"),
         (b"max-disk = lots", "line 1: max-disk must be a size"),
-        (b"max-nesting = 2", "must be at least 4"),
+        (b"max-nesting = 2", "must be at least 5"),
+        (b"[ann]\nmax-disk = 1G", "line 2: max-disk is under [ann]"),
+        (b"# note\rmax-disk = 1G\r", "not in CR alone"),
         (b'state-dir = "/tmp"', "must start with /"),
         (b"socket-group = no such", "there is no group 'no such'"),
         (b"socket = /" + b"x" * 300, "a line may have 198 bytes at most"),
@@ -134,7 +136,7 @@ def test_metrics_follow_the_jobs(daemon):
 
 def test_bench_climbs_each_device_and_stats_keeps_the_times(unstarted, folder):
     unstarted.environment["POCL_DEVICES"] = "pthread pthread"
-    daemon = unstarted.start("--devices", "cpu0,cpu1", "--device-memory", "4M")
+    daemon = unstarted.start("--devices", "cpu0, cpu1", "--device-memory", "4M")
     assert "try 'gpuctl bench'" in daemon.ctl("stats", "-o", folder / "t.svg", status=1).stderr
     timed = json.loads(daemon.ctl("bench", "--devices", "all", "--runs", 2, "--json").stdout)
     assert [(row["device"], row["params"]["digits"], row["runs"]) for row in timed] == [
@@ -160,11 +162,17 @@ def test_bench_times_any_job(daemon):
     device = daemon.call("devices")[0]["id"]
     daemon.ctl("run", "fft", "-", input=b"1 2 3")
     shown = daemon.ctl("bench", "fft", "-", "--n", 8, "--devices", device, input=b"1 2 3").stdout
-    assert b"fft (3)" in shown
+    assert b"fft (3) int64 axes=[0] n=[8] norm=backward" in shown
     assert [(row["kind"], row["runs"]) for row in daemon.call("stats")] == [("fft", 3)]
     assert "no device 'gpu9'" in daemon.ctl("bench", "--devices", "gpu9", status=1).stderr
     daemon.hold()
     assert "disabled" in daemon.ctl("bench", "pi", 5, status=1).stderr
+
+
+def test_the_time_of_a_job_that_started_over_is_not_kept(daemon, faults):
+    daemon.countdown("wrong_text", 1)
+    daemon.assert_right(daemon.submit())
+    assert daemon.call("stats") == []
 
 
 def test_an_interrupted_bench_leaves_no_job(daemon, faults):

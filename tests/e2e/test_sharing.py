@@ -5,7 +5,7 @@ import pytest
 
 import arrays
 from harness import eventually
-from lab import ANN, BOB, User
+from lab import ANN, BOB, GROUP, User
 
 pytestmark = pytest.mark.usefixtures("faults")
 
@@ -61,14 +61,27 @@ def test_a_short_job_runs_beside_a_long_one(lab, ann, bob):
     assert ann.wait(long)["verified"] and ann.events(long).count("started on") == 1
 
 
+def test_a_job_that_a_gpu_would_find_short_is_long_on_the_cpu(open_lab):
+    daemon = open_lab("--devices", "cpu0")
+    daemon.change_database("UPDATE devices SET id = 'gpu-ab00', is_cpu = 0")
+    daemon.start("--socket-group", GROUP, "--devices", "gpu-ab00,cpu0").slow_steps(0.1)
+    long = daemon.submit(LONG)
+    daemon.wait_for_progress(long, 0.01)
+    with daemon.connect() as connection:
+        assert arrays.compute(connection, "fft", [1, 1]).tolist() == [2, 0]
+    assert daemon.status(long)["state"] == "running"
+
+
 def test_without_room_the_long_job_is_checkpointed_and_goes_on_later(open_lab):
-    daemon = open_lab("--devices", "cpu0", "--device-memory", LONG_MEMORY, "--time-slice", 0.7)
+    daemon = open_lab("--devices", "cpu0", "--device-memory", LONG_MEMORY, "--time-slice", 1.5)
     ann, bob = User(daemon, ANN), User(daemon, BOB)
     daemon.slow_steps(0.2)
     long = ann.submit(LONG)
     with bob.connect() as connection:
         short = arrays.submit(connection, "fft", BULKY)
         assert f"too little memory for it beside job {long}" in bob.status(short)["reason"]
+        assert arrays.compute(connection, "fft", [1, 1]).tolist() == [2, 0]
+        assert bob.status(short)["state"] == "queued"
         assert arrays.fetch(connection, short)[0] == BULKY.size
     assert ann.status(long)["state"] != "done"
     daemon.switch_off("slow_steps")
