@@ -1,4 +1,4 @@
-#!/usr/bin/python3
+#!/usr/bin/env python3
 """Times the queue itself: rates of submits and of tiny jobs, and what a long queue costs."""
 
 import argparse
@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from rig import Daemon, count
@@ -94,11 +95,8 @@ def time_long_queue(jobs: int) -> None:
         }
         for name, action in actions.items():
             pairs = [
-                (
-                    median_ms(lambda: action(empty, 1), 1),  # noqa: B023
-                    median_ms(lambda: action(full, random.randrange(jobs) + 1), 1),  # noqa: B023
-                )
-                for _ in range(COMMANDS)
+                (median_ms(partial(action, empty, 1), 1), median_ms(partial(action, full, job), 1))
+                for job in random.sample(range(1, jobs + 1), COMMANDS)
             ]
             short, long = map(statistics.median, zip(*pairs, strict=True))
             print(

@@ -1,4 +1,4 @@
-#!/usr/bin/python3
+#!/usr/bin/env python3
 """Times one user's FFTs while another's long pi runs keep the device busy. Run it as root."""
 
 import argparse
@@ -49,7 +49,7 @@ class Hog:
 
 def gpuctl(socket: Path, uid: int, *arguments: str) -> None:
     command = ["gpuctl", "--socket", str(socket), *arguments]
-    subprocess.run(command, cwd=socket.parent, user=uid, check=True)
+    subprocess.run(command, cwd=socket.parent, user=uid, check=True, capture_output=True)
 
 
 def report(what: str, action: Callable[[], object], runs: int) -> None:

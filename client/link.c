@@ -15,6 +15,7 @@
 #include "common/text.h"
 #include "common/unix_socket.h"
 
+#define SYSTEM_SOCKET SYSTEM_FOLDER "/" SOCKET_NAME
 #define PATIENCE_SECONDS 300
 #define FIRST_PAUSE_SECONDS 0.02
 #define LONGEST_PAUSE_SECONDS 1
@@ -31,7 +32,7 @@ void link_init(struct link *link, const char *socket_path, bool private)
     if (!socket_path && !private && from_environment && from_environment[0])
         socket_path = from_environment;
     if (!socket_path && !private && access(SYSTEM_FOLDER, F_OK) == 0)
-        socket_path = SYSTEM_FOLDER "/" SOCKET_NAME;
+        socket_path = SYSTEM_SOCKET;
     link->may_start_daemon = !socket_path;
     link->socket_path = socket_path ? text_copy(socket_path) : private_socket_path();
 }
@@ -70,8 +71,11 @@ static bool link_connect(struct link *link, struct error *error)
     else if (connection < 0 && errno == EACCES)
         refuse_outsider(link->socket_path, error);
     else if (connection < 0)
-        error_set(error, ERROR_NO_DAEMON, "no daemon answers at %s: %s", link->socket_path,
-                  strerror(errno));
+        error_set(error, ERROR_NO_DAEMON, "no daemon answers at %s: %s%s", link->socket_path,
+                  strerror(errno),
+                  strcmp(link->socket_path, SYSTEM_SOCKET) == 0
+                      ? "; see 'systemctl status gpud', or use --private"
+                      : "");
     if (connection < 0)
         return false;
     link->input = fdopen(connection, "r");

@@ -101,20 +101,15 @@ static bool read_shape(const json_t *shape, struct array *array, struct error *e
     return true;
 }
 
-static bool is_given(const json_t *object, const char *key)
-{
-    return json_object_get(object, key) && !json_is_null(json_object_get(object, key));
-}
-
 bool array_from_json(const json_t *object, struct array *array, struct error *error)
 {
     *array = (struct array){.fortran_order = field_is(object, "order", "F"),
                             .rate = field_number(object, "rate")};
     if (!field_text(object, "dtype"))
         return FAIL(error, ERROR_PARAMS, "an array needs a dtype, such as \"float32\"");
-    if (is_given(object, "order") && !array->fortran_order && !field_is(object, "order", "C"))
+    if (field_given(object, "order") && !array->fortran_order && !field_is(object, "order", "C"))
         return FAIL(error, ERROR_PARAMS, "order must be \"C\" or \"F\"");
-    if (is_given(object, "rate") && !isgreater(array->rate, 0))
+    if (field_given(object, "rate") && !isgreater(array->rate, 0))
         return FAIL(error, ERROR_PARAMS, "rate must be a number above 0");
     return dtype_named(field_text(object, "dtype"), &array->dtype, error) &&
            read_shape(json_object_get(object, "shape"), array, error);

@@ -27,6 +27,13 @@ static inline bool field_flag(const json_t *object, const char *key)
     return json_is_true(json_object_get(object, key));
 }
 
+/* Null counts as missing. */
+static inline const json_t *field_given(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_null(value) ? NULL : value;
+}
+
 static inline bool field_is(const json_t *object, const char *key, const char *text)
 {
     const char *value = field_text(object, key);

@@ -6,12 +6,6 @@
 #include "common/text.h"
 #include "common/units.h"
 
-static const json_t *given(const json_t *params, const char *key)
-{
-    const json_t *value = json_object_get(params, key);
-    return json_is_null(value) ? NULL : value;
-}
-
 static bool taken(json_t *params, const char *key)
 {
     json_object_del(params, key);
@@ -35,7 +29,7 @@ static bool read_whole(const json_t *number, int64_t *value)
 
 bool take_integer(json_t *params, const char *key, int64_t *value, struct error *error)
 {
-    const json_t *found = given(params, key);
+    const json_t *found = field_given(params, key);
     if (found && !read_whole(found, value))
         return mistyped(key, "a whole number", error);
     return taken(params, key);
@@ -43,7 +37,7 @@ bool take_integer(json_t *params, const char *key, int64_t *value, struct error 
 
 bool take_flag(json_t *params, const char *key, bool *value, struct error *error)
 {
-    const json_t *found = given(params, key);
+    const json_t *found = field_given(params, key);
     if (found && !json_is_boolean(found))
         return mistyped(key, "true or false", error);
     if (found)
@@ -54,7 +48,7 @@ bool take_flag(json_t *params, const char *key, bool *value, struct error *error
 bool take_integers(json_t *params, const char *key, int64_t *values, size_t most, size_t *count,
                    struct error *error)
 {
-    const json_t *found = given(params, key);
+    const json_t *found = field_given(params, key);
     size_t size = json_is_array(found) ? json_array_size(found) : found != NULL;
     if (found && (size < 1 || size > most))
         return FAIL(error, ERROR_PARAMS, "%s must list 1 to %zu numbers", key, most);
@@ -78,7 +72,7 @@ size_t choice_index(const char *const *names, const char *name)
 bool take_choice(json_t *params, const char *key, const char *const *names, size_t *index,
                  struct error *error)
 {
-    const json_t *found = given(params, key);
+    const json_t *found = field_given(params, key);
     if (found)
         *index = choice_index(names, json_string_value(found));
     if (names[*index])
@@ -93,7 +87,7 @@ bool take_choice(json_t *params, const char *key, const char *const *names, size
 
 bool take_count(json_t *params, const char *key, int64_t *value, struct error *error)
 {
-    const json_t *found = given(params, key);
+    const json_t *found = field_given(params, key);
     if (json_is_string(found))
         return parse_count(json_string_value(found), key, value, error) && taken(params, key);
     double number = json_number_value(found);
@@ -106,7 +100,7 @@ bool take_count(json_t *params, const char *key, int64_t *value, struct error *e
 
 bool take_seconds(json_t *params, const char *key, double *value, struct error *error)
 {
-    const json_t *found = given(params, key);
+    const json_t *found = field_given(params, key);
     if (json_is_string(found))
         return parse_duration(json_string_value(found), key, value, error) && taken(params, key);
     if (found && (!json_is_number(found) || json_number_value(found) < 0))
@@ -118,7 +112,7 @@ bool take_seconds(json_t *params, const char *key, double *value, struct error *
 
 bool take_text(json_t *params, const char *key, char **value, struct error *error)
 {
-    const json_t *found = given(params, key);
+    const json_t *found = field_given(params, key);
     if (found && !json_is_string(found))
         return mistyped(key, "a string", error);
     if (json_string_length(found) > MAX_TEXT_BYTES)
@@ -130,7 +124,7 @@ bool take_text(json_t *params, const char *key, char **value, struct error *erro
 
 bool require(const json_t *params, const char *key, struct error *error)
 {
-    return given(params, key) || FAIL(error, ERROR_PARAMS, "%s is missing", key);
+    return field_given(params, key) || FAIL(error, ERROR_PARAMS, "%s is missing", key);
 }
 
 bool nothing_left(json_t *params, struct error *error)

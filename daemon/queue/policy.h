@@ -27,18 +27,17 @@ struct share {
 /* A job that runs, or the first of a line of like ones that wait. */
 struct claim {
     int64_t id, uid, priority;
-    bool by_administrator;
     const struct share *share;
-    enum lane lane;
     uint64_t memory;
     uint64_t devices; /* a bit for each place that it fits */
     size_t crowded;   /* 1 + a place where it found the memory taken by another program */
-    bool must_run_alone;
+    enum lane lane;
+    bool by_administrator, must_run_alone;
 
     /* If it runs. */
+    bool can_checkpoint, is_leaving;
     double seconds, earlier_seconds; /* of this turn, and of those before */
     double progress;
-    bool can_checkpoint, is_leaving;
 };
 
 enum service { IN_SERVICE, STARTING, DOWN, DISABLED };

@@ -32,16 +32,18 @@ static uint64_t working_devices(const struct queue *queue)
 static struct claim claim_of(const struct job *job, enum lane lane, uint64_t devices)
 {
     const struct job_record *record = &job->record;
-    return (struct claim){record->id,
-                          record->uid,
-                          record->priority,
-                          job->owner->is_administrator,
-                          &job->owner->shares[lane],
-                          lane,
-                          job->fit.memory,
-                          devices,
-                          job->crowded_device,
-                          .must_run_alone = record->crashes > 0};
+    return (struct claim){
+        .id = record->id,
+        .uid = record->uid,
+        .priority = record->priority,
+        .share = &job->owner->shares[lane],
+        .memory = job->fit.memory,
+        .devices = devices,
+        .crowded = job->crowded_device,
+        .lane = lane,
+        .by_administrator = job->owner->is_administrator,
+        .must_run_alone = record->crashes > 0,
+    };
 }
 
 static struct claim claim_for_start(const struct job *job, uint64_t working)

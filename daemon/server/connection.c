@@ -236,21 +236,27 @@ void connection_accept(struct connections *connections, uv_stream_t *listener)
         hang_up(connection);
 }
 
-/* A connection that is not being read would never show that its client has gone. */
+/* A connection that is not being read would never show that its client has gone. One that is only
+ * between two turns still has its requests carried out. */
+static void inspect(struct connection *connection)
+{
+    struct channel *channel = &connection->caller.channel;
+    if (!channel_is_open(channel) || connection->rests_until > clock_seconds())
+        return;
+    if (connection->rests_until) {
+        connection->rests_until = 0;
+        review_soon(connection);
+    } else if (connection->turn_seconds < TURN_SECONDS && (channel->at_end || !channel->reading) &&
+               !still_listens(channel)) {
+        hang_up(connection);
+    }
+}
+
 static void on_patrol(uv_timer_t *patrol)
 {
     struct connection *connection;
-    LIST_FOREACH (connection, &CONTAINER_OF(patrol, struct connections, patrol)->open, link) {
-        struct channel *channel = &connection->caller.channel;
-        if (connection->rests_until && connection->rests_until < clock_seconds() &&
-            channel_is_open(channel)) {
-            connection->rests_until = 0;
-            review_soon(connection);
-        } else if (channel_is_open(channel) && (channel->at_end || !channel->reading) &&
-                   !connection->rests_until && !still_listens(channel)) {
-            hang_up(connection);
-        }
-    }
+    LIST_FOREACH (connection, &CONTAINER_OF(patrol, struct connections, patrol)->open, link)
+        inspect(connection);
 }
 
 void connections_init(struct connections *connections, uv_loop_t *loop, struct queue *queue,

@@ -31,7 +31,7 @@ static void finish(struct listing *listing, const struct error *error)
 
 static int write_text(const char *text, size_t size, void *stream)
 {
-    return fwrite(text, 1, size, stream) == size ? 0 : -1;
+    return fwrite_unlocked(text, 1, size, stream) == size ? 0 : -1;
 }
 
 /* Progress, and why a job waits, are known only in memory. */

@@ -25,24 +25,40 @@ static void write_sample(FILE *text, const char *name, double value, const char 
 #define SAMPLE(text, name, value, ...)                                                             \
     write_sample(text, name, (double)(value), (const char *const[]){__VA_ARGS__, NULL})
 
-/* Those who have had jobs. */
-#define EACH_USER(at, accounts)                                                                    \
-    for (struct account **at = (accounts)->each; at < (accounts)->each + (accounts)->count; at++)  \
-        if ((*at)->name)
+static void write_jobs(FILE *text, const char *name, const struct account *account)
+{
+    for (enum job_state state = 0; state < JOB_STATES; state++)
+        SAMPLE(text, name, account->jobs[state], "user", account->name, "state",
+               job_state_names[state]);
+}
+
+static void write_disk(FILE *text, const char *name, const struct account *account)
+{
+    SAMPLE(text, name, account->disk_bytes, "user", account->name);
+}
+
+static void write_seconds(FILE *text, const char *name, const struct account *account)
+{
+    SAMPLE(text, name, account->device_seconds, "user", account->name);
+}
 
 static void write_users(FILE *text, const struct accounts *accounts)
 {
-    declare(text, "jobs", "gauge", "Jobs that have not been removed.");
-    EACH_USER (at, accounts)
-        for (enum job_state state = 0; state < JOB_STATES; state++)
-            SAMPLE(text, "jobs", (*at)->jobs[state], "user", (*at)->name, "state",
-                   job_state_names[state]);
-    declare(text, "disk_bytes", "gauge", "What a user's jobs count against max-disk.");
-    EACH_USER (at, accounts)
-        SAMPLE(text, "disk_bytes", (*at)->disk_bytes, "user", (*at)->name);
-    declare(text, "device_seconds_total", "counter", "Time that a user's jobs have held a lane.");
-    EACH_USER (at, accounts)
-        SAMPLE(text, "device_seconds_total", (*at)->device_seconds, "user", (*at)->name);
+    static const struct figure {
+        const char *name, *type, *help;
+        void (*write)(FILE *text, const char *name, const struct account *account);
+    } figures[] = {
+        {"jobs", "gauge", "Jobs that have not been removed.", write_jobs},
+        {"disk_bytes", "gauge", "What a user's jobs count against max-disk.", write_disk},
+        {"device_seconds_total", "counter", "Time that a user's jobs have run.", write_seconds},
+        {NULL},
+    };
+    for (const struct figure *figure = figures; figure->name; figure++) {
+        declare(text, figure->name, figure->type, figure->help);
+        for (size_t i = 0; i < accounts->count; i++)
+            if (accounts->each[i]->name)
+                figure->write(text, figure->name, accounts->each[i]);
+    }
 }
 
 static double capacity_of(const struct station *station)

@@ -39,6 +39,7 @@ class User(Client):
             "group": uid,
             "extra_groups": [gid],
             "cwd": "/",
+            "env": os.environ | {"LSAN_OPTIONS": ""},  # it names a file of the build
         }
 
     def connect(self):

@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+import arrays
 from harness import Refusal
 from reference import pi_text
 from workload import Workload
@@ -150,6 +151,25 @@ def test_a_really_full_disk_loses_nothing(small_disk, unstarted):
     daemon.call("resume", id=job)
     assert daemon.assert_right(job)["resumed_from_step"] >= 3
     assert [daemon.assert_right(other)["id"] for other in accepted] == accepted
+
+
+@pytest.mark.parametrize("other_holder", [None, "link", "reader"])
+def test_a_large_result_is_cut_down_only_if_nobody_else_has_it(daemon, folder, other_holder):
+    size = 200_000_000
+    with daemon.connect() as connection:
+        job = arrays.submit(connection, "convolve", [[1]] * 5000, [[1] * 5000])
+        daemon.wait(job)
+        path = daemon.state / "results" / str(job)
+        if other_holder == "link":
+            os.link(path, folder / "backup")
+        elif other_holder == "reader":
+            connection.call("result", id=job)
+        with path.open("rb") as watched:
+            daemon.call("rm", id=job)
+            assert (watched.seek(0, os.SEEK_END) == size) == bool(other_holder)
+        assert daemon.files() == []
+        if other_holder == "reader":
+            assert len(connection.stream.read(size)) == size
 
 
 def flip_a_byte(path):

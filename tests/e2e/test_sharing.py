@@ -14,6 +14,15 @@ LONG_MEMORY = "20M"  # holds one of those, and no BULKY signal beside it
 BULKY = np.ones(400_000, "complex64")
 
 
+@pytest.fixture
+def long(lab, ann):
+    """Ann's long job, which is running slowly."""
+    lab.slow_steps(0.1)
+    job = ann.submit(LONG)
+    ann.wait_for_progress(job, 0.01)
+    return job
+
+
 def held_seconds(jobs, start, end):
     spans = [(job["started_at"], job["finished_at"] or end) for job in jobs if job["started_at"]]
     return sum(max(0, min(last, end) - max(first, start)) for first, last in spans)
@@ -48,10 +57,8 @@ def test_only_the_administrators_priority_passes_other_users(lab, ann, bob):
     assert bobs[0] in order[3:5]
 
 
-def test_a_short_job_runs_beside_a_long_one(lab, ann, bob):
-    lab.slow_steps(0.1)
-    long, later = ann.submit(LONG), ann.submit(LONG)
-    ann.wait_for_progress(long, 0.01)
+def test_a_short_job_runs_beside_a_long_one(lab, ann, bob, long):
+    later = ann.submit(LONG)
     for user in (ann, bob):
         with user.connect() as connection:
             assert arrays.compute(connection, "fft", [1, 1]).tolist() == [2, 0]
@@ -132,10 +139,7 @@ def test_a_job_moves_on_from_a_device_whose_memory_is_taken(two_cpus, ann):
     assert "started on cpu0" in ann.events(job)
 
 
-def test_a_short_job_that_finds_no_memory_does_not_harm_the_long_one(lab, ann, bob):
-    lab.slow_steps(0.1)
-    long = ann.submit(LONG)
-    ann.wait_for_progress(long, 0.01)
+def test_a_short_job_that_finds_no_memory_does_not_harm_the_long_one(lab, ann, bob, long):
     lab.countdown("no_memory_for_fft", 1)
     with bob.connect() as connection:
         short = arrays.submit(connection, "fft", [1, 1])
@@ -145,10 +149,7 @@ def test_a_short_job_that_finds_no_memory_does_not_harm_the_long_one(lab, ann, b
     assert ann.wait(long)["verified"] and ann.events(long).count("started on") == 1
 
 
-def test_a_job_that_kills_the_worker_does_not_take_its_neighbour_down(lab, ann, bob):
-    lab.slow_steps(0.1)
-    long = ann.submit(LONG)
-    ann.wait_for_progress(long, 0.01)
+def test_a_job_that_kills_the_worker_does_not_take_its_neighbour_down(lab, ann, bob, long):
     lab.countdown("crash_for_fft", 100)
     with bob.connect() as connection:
         killer = arrays.submit(connection, "fft", [1, 1])

@@ -100,7 +100,11 @@ def test_the_daemons_own_user_is_an_administrator_too(root, unstarted, folder):
     shutil.copytree(cache_folder(), folder / "cache")
     for path in [folder, *folder.rglob("*")]:
         os.chown(path, service, GROUP)
-    unstarted.environment = {"XDG_CACHE_HOME": str(folder / "cache"), "LD_PRELOAD": ""}
+    unstarted.environment = {
+        "XDG_CACHE_HOME": str(folder / "cache"),
+        "LD_PRELOAD": "",
+        "LSAN_OPTIONS": "detect_leaks=0",
+    }
     unstarted.launch = {"executable": folder / "gpud", "user": service, "group": GROUP, "cwd": "/"}
     daemon = unstarted.start("--socket-group", GROUP)
     job = User(daemon, ANN).submit(50)

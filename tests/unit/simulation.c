@@ -25,8 +25,9 @@ struct lab_job *lab_submit(struct lab *lab, int64_t user, double seconds)
     assert_true(lab->job_count < LAB_JOBS);
     struct lab_job *job = &lab->jobs[lab->job_count++];
     enum lane lane = seconds <= 1 ? LANE_SHORT : LANE_LONG;
-    *job = (struct lab_job){{(int64_t)lab->job_count, user, 0, user == 0, &lab->shares[user][lane],
-                             lane, 1, UINT64_MAX, .can_checkpoint = true},
+    *job = (struct lab_job){{(int64_t)lab->job_count, user, .share = &lab->shares[user][lane],
+                             .memory = 1, .devices = UINT64_MAX, .lane = lane,
+                             .by_administrator = user == 0, .can_checkpoint = true},
                             seconds};
     return job;
 }
