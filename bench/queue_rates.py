@@ -98,10 +98,9 @@ def time_long_queue(jobs: int) -> None:
                 (median_ms(partial(action, empty, 1), 1), median_ms(partial(action, full, job), 1))
                 for job in random.sample(range(1, jobs + 1), COMMANDS)
             ]
-            short, long = map(statistics.median, zip(*pairs, strict=True))
-            print(
-                f"{name:<14} {short:.3f} ms; with {jobs:,} queued {long:.3f} ms, {long / short:.2f}x"
-            )
+            short = statistics.median(pair[0] for pair in pairs)
+            long = statistics.median(pair[1] for pair in pairs)
+            print(f"{name:<14} {short:.3f} ms; {jobs:,} queued: {long:.3f} ms, {long / short:.2f}x")
         print(f"gpuctl list    {median_ms(lambda: full.ctl('list'), 1):.0f} ms")
         status = Path(f"/proc/{full.process.pid}/status").read_text()
         peak = int(status.partition("VmHWM:")[2].split()[0])

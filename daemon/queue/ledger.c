@@ -1,13 +1,15 @@
 #include "daemon/queue/ledger.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <search.h>
 #include <stdlib.h>
 
 #include "common/memory.h"
+#include "common/text.h"
 #include "daemon/queue/line.h"
 
-#define MOST_SMALL_INPUT_BYTES (4 << 20)
+#define MOST_SMALL_INPUT_BYTES (2 << 20)
 
 /* A job starts with its id, so an id can stand in for a job. */
 static int compare_ids(const void *a, const void *b)
@@ -20,6 +22,7 @@ static void free_job(void *memory)
 {
     struct job *job = memory;
     line_leave(job);
+    job->record.user = job->record.kind = NULL;
     job_record_clear(&job->record);
     job_drop_unsaved(job);
     free(job_take_inputs(job));
@@ -33,6 +36,20 @@ void ledger_destroy(struct ledger *ledger)
     accounts_destroy(&ledger->accounts);
 }
 
+/* A long queue would hold these a hundred thousand times over. */
+static void share_texts(struct job *job)
+{
+    struct job_record *record = &job->record;
+    const struct job_kind *kind = job_kind_named(record->kind);
+    assert(kind); /* a new kind comes with a migration, so an older gpud never meets it */
+    if (!job->owner->name)
+        job->owner->name = text_copy(record->user);
+    free(record->user);
+    free(record->kind);
+    record->user = job->owner->name;
+    record->kind = (char *)kind->name;
+}
+
 struct job *ledger_adopt(struct ledger *ledger, struct job_record *record, const struct fit *fit)
 {
     struct job *job = NEW(struct job);
@@ -43,6 +60,7 @@ struct job *ledger_adopt(struct ledger *ledger, struct job_record *record, const
                         .fit = fit ? *fit : (struct fit){0},
                         .ledger = ledger};
     *record = (struct job_record){0};
+    share_texts(job);
     tsearch(job, &ledger->by_id, compare_ids);
     TAILQ_INIT(&job->waiters);
     line_up(job);

@@ -1,6 +1,5 @@
 #include "daemon/queue/line.h"
 
-#include <assert.h>
 #include <math.h>
 #include <search.h>
 #include <stdlib.h>
@@ -69,7 +68,6 @@ void line_leave(struct job *job)
 static struct fit fit_of(const struct job *job)
 {
     const struct job_kind *kind = job_kind_named(job->record.kind);
-    assert(kind); /* a new kind comes with a migration, so an older gpud never meets it */
     json_t *params = json_loads(job->record.params, 0, NULL);
     struct need need = kind->need(kind, params);
     json_decref(params);

@@ -113,8 +113,6 @@ static void enqueue(struct submission *submission)
     struct job_form *form = &submission->form;
     struct job *job = ledger_adopt(&queue->ledger, &form->record, &form->fit);
     submission->is_counted = false; /* the job stays in the account */
-    if (!job->owner->name)
-        job->owner->name = text_copy(job->record.user);
     job_keep_inputs(job, &form->small_inputs);
     prerequisites_attach(queue, job);
     schedule(queue);

@@ -1,4 +1,4 @@
-"""How real devices are shared among jobs and users. tests/unit/test_policy.c has the finer cases."""
+"""How devices are shared among jobs and users. tests/unit/test_policy.c has the finer cases."""
 
 import numpy as np
 import pytest
