@@ -71,7 +71,7 @@ static bool is_within(const struct setting *setting, double value, const char *w
 {
     if (value < setting->least)
         return FAIL(error, ERROR_PARAMS, "%s must be at least %.15g", what, setting->least);
-    return !setting->most || value <= setting->most ||
+    return setting->most == 0 || value <= setting->most ||
            FAIL(error, ERROR_PARAMS, "%s may be %.15g at most", what, setting->most);
 }
 

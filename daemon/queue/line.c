@@ -76,7 +76,8 @@ static struct fit fit_of(const struct job *job)
 
 void line_up(struct job *job)
 {
-    bool is_ready = job->record.state == JOB_QUEUED && !job->is_blocked && !job->postponed_until;
+    bool is_ready =
+        job->record.state == JOB_QUEUED && !job->is_blocked && job->postponed_until == 0;
     if (job->record.state == JOB_QUEUED && !job->fit.memory)
         job->fit = fit_of(job);
     if (!is_ready)
@@ -93,7 +94,7 @@ void job_block(struct job *job, bool is_blocked)
 
 void job_end_postponement(struct job *job)
 {
-    if (job->postponed_until)
+    if (job->postponed_until > 0)
         LIST_REMOVE(job, among_postponed);
     job->postponed_until = 0;
     line_up(job);

@@ -48,7 +48,7 @@ static bool has_room(const struct connection *connection)
     const struct caller *caller = &connection->caller;
     return !connection->alone && caller->request_count < MOST_REQUESTS &&
            caller->request_bytes < MOST_REQUEST_BYTES && connection->turn_seconds < TURN_SECONDS &&
-           !connection->rests_until &&
+           connection->rests_until == 0 &&
            uv_stream_get_write_queue_size((const uv_stream_t *)&caller->channel.pipe) <
                MOST_UNREAD_REPLY_BYTES;
 }
@@ -243,7 +243,7 @@ static void inspect(struct connection *connection)
     struct channel *channel = &connection->caller.channel;
     if (!channel_is_open(channel) || connection->rests_until > clock_seconds())
         return;
-    if (connection->rests_until) {
+    if (connection->rests_until > 0) {
         connection->rests_until = 0;
         review_soon(connection);
     } else if (connection->turn_seconds < TURN_SECONDS && (channel->at_end || !channel->reading) &&

@@ -81,12 +81,12 @@ def open_lab(root, unstarted):
 
 
 @pytest.fixture
-def lab(open_lab):
+def one_cpu(open_lab):
     return open_lab("--devices", "cpu0")
 
 
 @pytest.fixture
-def two_cpus(open_lab):
+def lab(open_lab):
     return open_lab("--devices", "cpu0,cpu1")
 
 

@@ -20,6 +20,11 @@ def memory_of(daemon):
     return int(status.partition("VmRSS:")[2].split()[0]) << 10
 
 
+def is_sanitized(daemon):
+    """ASan holds freed memory back."""
+    return "libasan" in Path(f"/proc/{daemon.process.pid}/maps").read_text()
+
+
 def queue_many(user, count, **params):
     with user.connect() as connection:
         for first in range(0, count, 500):
@@ -219,9 +224,17 @@ def test_a_long_queue_is_listed_whole_and_an_unread_list_costs_little(daemon):
         for connection in deaf:
             connection.socket.recv(1, socket.MSG_PEEK)
         assert daemon.status(20_000)["state"] == "queued"
-        if "libasan" not in Path(f"/proc/{daemon.process.pid}/maps").read_text():
-            assert memory_of(daemon) - before < 16 << 20
+        assert is_sanitized(daemon) or memory_of(daemon) - before < 16 << 20
         assert [job["id"] for job in deaf[0].receive()["result"]] == list(range(1, 20_001))
+
+
+def test_a_hundred_thousand_waiting_jobs_are_in_nobodys_way(lab, ann, bob):
+    lab.call("devices", disable="cpu0")
+    queue_many(ann, 100_000, device="cpu0")
+    assert ann.status(100_000)["reason"] == "cpu0 is disabled"
+    for user in (ann, bob):
+        assert user.assert_right(user.submit(5))["device"] == "cpu1"
+    assert is_sanitized(lab) or memory_of(lab) < 100 << 20
 
 
 def test_other_answers_wait_for_the_end_of_a_list(daemon):

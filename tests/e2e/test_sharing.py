@@ -15,9 +15,9 @@ BULKY = np.ones(400_000, "complex64")
 
 
 @pytest.fixture
-def long(lab, ann):
+def long(one_cpu, ann):
     """Ann's long job, which is running slowly."""
-    lab.slow_steps(0.1)
+    one_cpu.slow_steps(0.1)
     job = ann.submit(LONG)
     ann.wait_for_progress(job, 0.01)
     return job
@@ -28,8 +28,8 @@ def held_seconds(jobs, start, end):
     return sum(max(0, min(last, end) - max(first, start)) for first, last in spans)
 
 
-def test_a_second_user_gets_half_of_the_devices(two_cpus, ann, bob):
-    two_cpus.slow_steps(0.01)
+def test_a_second_user_gets_half_of_the_devices(lab, ann, bob):
+    lab.slow_steps(0.01)
     with ann.connect() as connection:
         for _ in range(1000):
             connection.send("submit", kind="pi", digits=2000, priority=9)
@@ -45,26 +45,26 @@ def test_a_second_user_gets_half_of_the_devices(two_cpus, ann, bob):
     assert len(ann.call("list")) > 900
 
 
-def test_only_the_administrators_priority_passes_other_users(lab, ann, bob):
-    lab.hold()
+def test_only_the_administrators_priority_passes_other_users(one_cpu, ann, bob):
+    one_cpu.hold()
     anns = [ann.submit(5, priority=priority) for priority in (5, 9, 7)]
     bobs = [bob.submit(5, priority=-1) for _ in range(3)]
-    urgent = [lab.submit(5, priority=1) for _ in range(3)]
-    lab.hold(False)
-    order = sorted(anns + bobs + urgent, key=lambda job: lab.wait(job)["started_at"])
+    urgent = [one_cpu.submit(5, priority=1) for _ in range(3)]
+    one_cpu.hold(False)
+    order = sorted(anns + bobs + urgent, key=lambda job: one_cpu.wait(job)["started_at"])
     assert order[:3] == urgent
     assert [job for job in order if job in anns] == [anns[1], anns[2], anns[0]]
     assert bobs[0] in order[3:5]
 
 
-def test_a_short_job_runs_beside_a_long_one(lab, ann, bob, long):
+def test_a_short_job_runs_beside_a_long_one(one_cpu, ann, bob, long):
     later = ann.submit(LONG)
     for user in (ann, bob):
         with user.connect() as connection:
             assert arrays.compute(connection, "fft", [1, 1]).tolist() == [2, 0]
     assert ann.status(long)["state"] == "running"
     assert ann.status(later)["reason"] == f"cpu0 is busy with job {long} ({ann.name})"
-    lab.switch_off("slow_steps")
+    one_cpu.switch_off("slow_steps")
     assert ann.wait(long)["verified"] and ann.events(long).count("started on") == 1
 
 
@@ -119,8 +119,8 @@ def test_a_job_that_cannot_checkpoint_keeps_its_device(open_lab):
     daemon.call("cancel", id=second)
 
 
-def test_the_first_in_line_holds_up_no_other_device_and_is_not_starved(two_cpus, ann):
-    two_cpus.slow_steps(0.05)
+def test_the_first_in_line_holds_up_no_other_device_and_is_not_starved(lab, ann):
+    lab.slow_steps(0.05)
     blocker = ann.submit(device="cpu0")
     choosy = ann.submit(5, device="cpu0")
     others = [ann.submit(5) for _ in range(50)]
@@ -132,41 +132,41 @@ def test_the_first_in_line_holds_up_no_other_device_and_is_not_starved(two_cpus,
     assert [job["id"] for job in on_cpu0 if (job["started_at"] or 1e99) < started_at] == [blocker]
 
 
-def test_a_job_moves_on_from_a_device_whose_memory_is_taken(two_cpus, ann):
-    two_cpus.countdown("no_memory", 1)
+def test_a_job_moves_on_from_a_device_whose_memory_is_taken(lab, ann):
+    lab.countdown("no_memory", 1)
     job = ann.submit()
     assert ann.assert_right(job)["device"] == "cpu1"
     assert "started on cpu0" in ann.events(job)
 
 
-def test_a_short_job_that_finds_no_memory_does_not_harm_the_long_one(lab, ann, bob, long):
-    lab.countdown("no_memory_for_fft", 1)
+def test_a_short_job_that_finds_no_memory_does_not_harm_the_long_one(one_cpu, ann, bob, long):
+    one_cpu.countdown("no_memory_for_fft", 1)
     with bob.connect() as connection:
         short = arrays.submit(connection, "fft", [1, 1])
         assert arrays.fetch(connection, short).tolist() == [2, 0]
-    lab.switch_off("slow_steps")
+    one_cpu.switch_off("slow_steps")
     assert "out of memory" in bob.events(short)
     assert ann.wait(long)["verified"] and ann.events(long).count("started on") == 1
 
 
-def test_a_job_that_kills_the_worker_does_not_take_its_neighbour_down(lab, ann, bob, long):
-    lab.countdown("crash_for_fft", 100)
+def test_a_job_that_kills_the_worker_does_not_take_its_neighbour_down(one_cpu, ann, bob, long):
+    one_cpu.countdown("crash_for_fft", 100)
     with bob.connect() as connection:
         killer = arrays.submit(connection, "fft", [1, 1])
     eventually(lambda: "died" in ann.events(long))
-    lab.switch_off("slow_steps")
+    one_cpu.switch_off("slow_steps")
     assert "3 times" in bob.wait(killer)["reason"]
     assert ann.wait(long)["verified"] and ann.events(long).count("died") == 1
 
 
-def test_a_stop_checkpoints_both_lanes(lab, ann):
-    lab.slow_steps(0.1)
+def test_a_stop_checkpoints_both_lanes(one_cpu, ann):
+    one_cpu.slow_steps(0.1)
     jobs = [ann.submit(LONG), ann.submit()]
     for job in jobs:
         ann.wait_for_progress(job)
-    assert lab.call("devices")[0]["jobs"] == jobs
+    assert one_cpu.call("devices")[0]["jobs"] == jobs
     assert f"jobs {jobs[0]} and {jobs[1]}, ".encode() in ann.ctl("devices").stdout
-    lab.stop()
-    lab.switch_off("slow_steps")
-    lab.start()
+    one_cpu.stop()
+    one_cpu.switch_off("slow_steps")
+    one_cpu.start()
     assert all(s["verified"] and s["resumed_from_step"] for s in map(ann.wait, jobs))
