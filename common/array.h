@@ -11,6 +11,10 @@
 
 #define MAX_INPUTS 2 /* of a job */
 
+/* Inputs or a result up to this size are kept in a row, which is far quicker to sync than a file.
+ */
+#define SMALL_BYTES 16384
+
 struct array {
     enum dtype dtype;
     int rank;

@@ -8,7 +8,6 @@
 #include "common/units.h"
 
 #define WINDOW 512
-#define SMALL_PAYLOAD_BYTES 16384
 #define MOST_COMPLAINTS 20
 
 struct batch {
@@ -88,7 +87,7 @@ static bool may_be_overtaken(const struct job_order *order)
     bool needs_jobs = json_object_get(order->params, "after");
     for (size_t i = 0; i < json_array_size(inputs); i++)
         needs_jobs |= json_is_string(json_array_get(inputs, i));
-    return needs_jobs || payload_size(&order->payload) > SMALL_PAYLOAD_BYTES;
+    return needs_jobs || payload_size(&order->payload) > SMALL_BYTES;
 }
 
 static void post(struct batch *batch, size_t index)

@@ -2,10 +2,7 @@
 #ifndef GPUD_BASE_BLOB_H
 #define GPUD_BASE_BLOB_H
 
-#include <stddef.h>
-
-/* Up to this size a row is far quicker to make durable than a file. */
-#define SMALL_BYTES 16384
+#include "common/array.h"
 
 /* One allocation. NULL is an empty one. */
 struct blob {

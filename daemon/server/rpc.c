@@ -20,7 +20,7 @@ static const struct method methods[] = {
     {"resume", .on_job = method_resume},
     {"retry", .on_job = method_retry},
     {"rm", .on_job = method_rm},
-    {"rm", method_rm_matching, .holds_up_later = true}, /* without an id */
+    {"rm", method_rm_matching, .holds_up_later = true},
     {"devices", method_devices},
     {"metrics", method_metrics},
     {"stats", method_stats, .holds_up_later = true},
@@ -58,6 +58,7 @@ static bool read_message(struct request *request, json_t *message, struct error 
     if (!id)
         request->id = NULL;
 
+    /* Of two rows with one name, the second is for a request that names no job. */
     for (size_t i = 0; i < COUNT_OF(methods); i++)
         if (strcmp(methods[i].name, name) == 0 &&
             !(request->method && json_object_get(params, "id")))
