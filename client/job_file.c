@@ -9,7 +9,7 @@
 
 static void add_line(struct job_file *file, struct job_line line)
 {
-    if (strspn(line.text, " \t\r") >= line.length)
+    if (strspn(line.text, " \t") >= line.length)
         return;
     if (powerof2(file->count))
         file->lines = reallocate(file->lines, 2 * file->count + 1, sizeof line);

@@ -75,9 +75,10 @@ static bool is_within(const struct setting *setting, double value, const char *w
            FAIL(error, ERROR_PARAMS, "%s may be %.15g at most", what, setting->most);
 }
 
-static bool apply(const struct setting *setting, void *field, const char *value, const char *what,
-                  struct error *error)
+static bool apply(const struct setting *setting, struct options *options, const char *value,
+                  const char *what, struct error *error)
 {
+    void *field = (char *)options + setting->offset;
     switch (setting->type) {
     case GROUP:
         return parse_group(value, what, field, error);
@@ -104,9 +105,9 @@ bool options_set(struct options *options, const char *name, const char *value, c
     for (const struct setting *at = settings; at < settings + COUNT_OF(settings); at++) {
         if (strcmp(at->name, name) != 0)
             continue;
-        if (at->type == PATH && what[0] != '-' && value[0] != '/')
+        if (at->type == PATH && value[0] != '/')
             return FAIL(error, ERROR_PARAMS, "%s must start with /, and is '%s'", what, value);
-        return apply(at, (char *)options + at->offset, value, what, error);
+        return apply(at, options, value, what, error);
     }
     return FAIL(error, ERROR_PARAMS, "there is no key '%s'; see gpud.conf(5)", what);
 }
@@ -161,7 +162,7 @@ struct options options_parse(int argc, char **argv)
     bool parsed = !configuration || read_configuration(configuration, &options, &error);
     for (size_t i = 0; parsed && i < COUNT_OF(settings); i++) {
         char *what = text_format("--%s", settings[i].name);
-        parsed = !values[i] || options_set(&options, settings[i].name, values[i], what, &error);
+        parsed = !values[i] || apply(&settings[i], &options, values[i], what, &error);
         free(what);
     }
     if (!parsed) {

@@ -15,7 +15,7 @@ struct options {
 
 struct options options_default(void);
 
-/* Sets the option that is called --`name`. `what` names it in an error. */
+/* For the configuration file: sets the option --`name`. `what` names it in an error. */
 bool options_set(struct options *options, const char *name, const char *value, const char *what,
                  struct error *error);
 

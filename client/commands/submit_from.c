@@ -10,11 +10,13 @@
 #define WINDOW 512
 #define MOST_COMPLAINTS 20
 
+enum round { CHECKING, COMPARING, QUEUEING };
+
 struct batch {
     struct link *link;
     struct job_file file;
     json_t *defaults;
-    enum { CHECKING, COMPARING, QUEUEING } round;
+    enum round round;
     bool is_cut_off;
     size_t posted[WINDOW], posted_count; /* the lines that await their answers */
     enum exit_status status;
@@ -120,14 +122,14 @@ static bool goes_on(const struct batch *batch)
 }
 
 /* A submit with a known key queues nothing, and has its inputs compared with the stored ones. */
-static void run_round(struct batch *batch)
+static void run_round(struct batch *batch, enum round round)
 {
-    bool only_known = batch->round == COMPARING;
+    bool only_known = round == COMPARING;
+    batch->round = round;
     size_t count = only_known ? json_array_size(batch->known) : batch->file.count;
     for (size_t i = 0; i < count && goes_on(batch); i++)
         post(batch, only_known ? (size_t)item_integer(batch->known, i) : i);
     collect(batch);
-    batch->round++;
 }
 
 static bool check_totals(const struct batch *batch, struct error *error)
@@ -155,8 +157,8 @@ static void check_and_submit(struct batch *batch, const struct invocation *invoc
     struct error error;
     if (batch->file.count == 0)
         say("%s holds no job", batch->file.input.name);
-    run_round(batch);
-    run_round(batch);
+    run_round(batch, CHECKING);
+    run_round(batch, COMPARING);
     if (batch->status == EXIT_DONE && !check_totals(batch, &error))
         batch->status = complain(&error);
     if (batch->status != EXIT_DONE) {
@@ -164,7 +166,7 @@ static void check_and_submit(struct batch *batch, const struct invocation *invoc
         return;
     }
     interrupt_catch();
-    run_round(batch);
+    run_round(batch, QUEUEING);
     report(invocation, json_incref(batch->queued), show, NULL);
     if (json_array_size(batch->queued) < batch->file.count)
         say("only %zu of the %zu jobs are known to be queued", json_array_size(batch->queued),
