@@ -242,7 +242,8 @@ void retry_with_dependents(struct queue *queue, struct job *job)
     struct search *search = NEW(struct search);
     *search = (struct search){{find_dependents, retry_dependents}, queue, job};
     job->holders++;
-    retry(queue, job);
+    /* Before the job's own save, so that they are queued by the time that is answered. */
     store_read(queue->ledger.store, &search->task);
+    retry(queue, job);
     schedule(queue);
 }
