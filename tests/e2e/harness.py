@@ -75,13 +75,13 @@ class Refusal(Exception):
 class Connection:
     def __init__(self, path):
         self.socket = socket.socket(socket.AF_UNIX)
-        self.socket.settimeout(PATIENCE)
         self.stream = self.socket.makefile("rb")
         try:
             self.socket.connect(str(path))
         except OSError:
             self.close()
             raise
+        self.socket.settimeout(PATIENCE)  # any sooner, and a full backlog would fail the connect
 
     def close(self):
         self.stream.close()

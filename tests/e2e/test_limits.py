@@ -187,15 +187,15 @@ def test_ten_thousand_clients_hang_up_in_mid_request(lab, ann):
                 line = b'{"jsonrpc":"2.0","id":1,"method":"submit","params":{"kind":"fft",'
                 line += b'"inputs":[{"dtype":"int8","shape":[9]}],"size":9}}\nbytes'
                 connection.socket.sendall(line[: 1 + number % len(line)])
-        assert ann.call("list", all=True) == []
 
     def descriptors():
         return len(os.listdir(f"/proc/{lab.process.pid}/fd"))
 
     before = descriptors()
     hang_up(10_000)
+    eventually(lambda: "\ngpud_connections 1\n" in lab.call("metrics")["text"])
     eventually(lambda: descriptors() <= before)
-    assert "\ngpud_connections 1\n" in eventually(lambda: lab.call("metrics")["text"])
+    assert ann.call("list", all=True) == []
     assert ann.call("check", kind="pi", digits=1)["jobs_left"] == 250_000
     ann.assert_right(ann.submit(5))
 
