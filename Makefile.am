@@ -15,10 +15,12 @@ dist_doc_DATA = README.md CHANGELOG.md \
     docs/pi.md docs/protocol.md docs/recovery.md docs/sharing.md docs/testing.md
 
 libcommon_a_SOURCES = \
-    common/array.c common/array.h common/clock.c common/clock.h common/embedded.h common/error.c \
-    common/error.h common/files.c common/files.h common/json.h common/memory.c common/memory.h \
-    common/parallel.c common/parallel.h common/relay.c common/relay.h common/text.c common/text.h \
-    common/units.c common/units.h common/unix_socket.c common/unix_socket.h
+    common/array.c common/array.h common/clock.c common/clock.h common/colormap.c \
+    common/colormap.h common/embedded.h common/error.c common/error.h common/files.c \
+    common/files.h common/json.h common/memory.c common/memory.h common/parallel.c \
+    common/parallel.h common/placement.c common/placement.h common/relay.c common/relay.h \
+    common/text.c common/text.h common/units.c common/units.h common/unix_socket.c \
+    common/unix_socket.h
 
 libcompute_a_SOURCES = \
     daemon/compute/arrays/blocks.c daemon/compute/arrays/blocks.h \
@@ -34,17 +36,33 @@ libcompute_a_SOURCES = \
     daemon/compute/arrays/transform.c daemon/compute/arrays/transform.h \
     daemon/compute/arrays/view.c daemon/compute/arrays/view.h daemon/compute/bellard.c \
     daemon/compute/bellard.h daemon/compute/bignum.c daemon/compute/bignum.h \
-    daemon/compute/digits.c daemon/compute/digits.h daemon/compute/fingerprint.c \
-    daemon/compute/fingerprint.h daemon/compute/fixed.c daemon/compute/fixed.h \
-    daemon/compute/gauss_legendre.c daemon/compute/gauss_legendre.h daemon/compute/modular.c \
-    daemon/compute/modular.h daemon/compute/ntt.c daemon/compute/ntt.h daemon/compute/pi.c \
-    daemon/compute/pi.h daemon/compute/pi_check.c daemon/compute/pi_check.h daemon/compute/radix.c \
+    daemon/compute/digits.c daemon/compute/digits.h daemon/compute/expressions/formula.c \
+    daemon/compute/expressions/formula.h daemon/compute/expressions/function.c \
+    daemon/compute/expressions/function.h daemon/compute/expressions/map.c \
+    daemon/compute/expressions/map.h daemon/compute/expressions/operation.c \
+    daemon/compute/expressions/operation.h daemon/compute/expressions/parser.c \
+    daemon/compute/expressions/parser.h daemon/compute/expressions/range.c \
+    daemon/compute/expressions/range.h daemon/compute/expressions/scanner.c \
+    daemon/compute/expressions/scanner.h daemon/compute/expressions/source.c \
+    daemon/compute/expressions/source.h daemon/compute/expressions/tree.c \
+    daemon/compute/expressions/tree.h daemon/compute/expressions/typing.c \
+    daemon/compute/expressions/typing.h daemon/compute/fingerprint.c daemon/compute/fingerprint.h \
+    daemon/compute/fixed.c daemon/compute/fixed.h daemon/compute/gauss_legendre.c \
+    daemon/compute/gauss_legendre.h daemon/compute/modular.c daemon/compute/modular.h \
+    daemon/compute/ntt.c daemon/compute/ntt.h daemon/compute/pi.c daemon/compute/pi.h \
+    daemon/compute/pi_check.c daemon/compute/pi_check.h daemon/compute/radix.c \
     daemon/compute/radix.h daemon/compute/roots.c daemon/compute/roots.h daemon/compute/shape.c \
-    daemon/compute/shape.h daemon/compute/total.c daemon/compute/total.h daemon/device/conveyor.c \
-    daemon/device/conveyor.h daemon/device/device.c daemon/device/device.h \
-    daemon/device/discovery.c daemon/device/discovery.h daemon/device/program.c \
-    daemon/device/program.h daemon/device/program_cache.c daemon/device/program_cache.h \
-    daemon/device/script.c daemon/device/script.h
+    daemon/compute/shape.h daemon/compute/total.c daemon/compute/total.h \
+    daemon/compute/volumes/camera.c daemon/compute/volumes/camera.h \
+    daemon/compute/volumes/cube_cases.c daemon/compute/volumes/cube_cases.h \
+    daemon/compute/volumes/levels.c daemon/compute/volumes/levels.h daemon/compute/volumes/mesh.c \
+    daemon/compute/volumes/mesh.h daemon/compute/volumes/render.c daemon/compute/volumes/render.h \
+    daemon/compute/volumes/vector.h daemon/compute/volumes/volume.c \
+    daemon/compute/volumes/volume.h daemon/device/conveyor.c daemon/device/conveyor.h \
+    daemon/device/device.c daemon/device/device.h daemon/device/discovery.c \
+    daemon/device/discovery.h daemon/device/program.c daemon/device/program.h \
+    daemon/device/program_cache.c daemon/device/program_cache.h daemon/device/script.c \
+    daemon/device/script.h
 nodist_libcompute_a_SOURCES = embedded.c
 COMPUTE = libcompute.a libcommon.a $(COMPUTE_LIBS) $(JANSSON_LIBS) -lm
 
@@ -53,18 +71,20 @@ libdaemon_a_SOURCES = \
     daemon/base/log.c daemon/base/log.h daemon/base/params.c daemon/base/params.h \
     daemon/base/systemd.c daemon/base/systemd.h daemon/configuration.c daemon/configuration.h \
     daemon/jobs/array_job.c daemon/jobs/array_job.h daemon/jobs/convolution.c daemon/jobs/kind.c \
-    daemon/jobs/kind.h daemon/jobs/pi.c daemon/jobs/transform.c daemon/options.c daemon/options.h \
-    daemon/queue/account.c daemon/queue/account.h daemon/queue/briefing.c daemon/queue/briefing.h \
-    daemon/queue/device_flags.c daemon/queue/device_flags.h daemon/queue/job.c daemon/queue/job.h \
-    daemon/queue/ledger.c daemon/queue/ledger.h daemon/queue/line.c daemon/queue/line.h \
-    daemon/queue/outcome.c daemon/queue/outcome.h daemon/queue/policy.c daemon/queue/policy.h \
-    daemon/queue/prerequisites.c daemon/queue/prerequisites.h daemon/queue/queue.c \
-    daemon/queue/queue.h daemon/queue/roster.c daemon/queue/roster.h daemon/queue/saving.c \
-    daemon/queue/saving.h daemon/queue/scheduler.c daemon/queue/scheduler.h daemon/queue/station.c \
-    daemon/queue/station.h daemon/queue/supervisor.c daemon/queue/supervisor.h \
-    daemon/server/administer.c daemon/server/admission.c daemon/server/admission.h \
-    daemon/server/connection.c daemon/server/connection.h daemon/server/control.c \
-    daemon/server/inputs.c daemon/server/inputs.h daemon/server/inspect.c daemon/server/job_form.c \
+    daemon/jobs/kind.h daemon/jobs/map.c daemon/jobs/mesh.c daemon/jobs/pi.c daemon/jobs/render.c \
+    daemon/jobs/transform.c daemon/jobs/volume_job.c daemon/jobs/volume_job.h daemon/options.c \
+    daemon/options.h daemon/queue/account.c daemon/queue/account.h daemon/queue/briefing.c \
+    daemon/queue/briefing.h daemon/queue/device_flags.c daemon/queue/device_flags.h \
+    daemon/queue/job.c daemon/queue/job.h daemon/queue/ledger.c daemon/queue/ledger.h \
+    daemon/queue/line.c daemon/queue/line.h daemon/queue/outcome.c daemon/queue/outcome.h \
+    daemon/queue/policy.c daemon/queue/policy.h daemon/queue/prerequisites.c \
+    daemon/queue/prerequisites.h daemon/queue/queue.c daemon/queue/queue.h daemon/queue/roster.c \
+    daemon/queue/roster.h daemon/queue/saving.c daemon/queue/saving.h daemon/queue/scheduler.c \
+    daemon/queue/scheduler.h daemon/queue/station.c daemon/queue/station.h \
+    daemon/queue/supervisor.c daemon/queue/supervisor.h daemon/server/administer.c \
+    daemon/server/admission.c daemon/server/admission.h daemon/server/connection.c \
+    daemon/server/connection.h daemon/server/control.c daemon/server/inputs.c \
+    daemon/server/inputs.h daemon/server/inspect.c daemon/server/job_form.c \
     daemon/server/job_form.h daemon/server/job_object.c daemon/server/job_object.h \
     daemon/server/key.c daemon/server/key.h daemon/server/limits.c daemon/server/limits.h \
     daemon/server/list.c daemon/server/methods.h daemon/server/metrics.c daemon/server/page.c \
@@ -93,21 +113,25 @@ libclient_a_SOURCES = \
     client/commands/status.c client/commands/submit.c client/commands/submit_from.c \
     client/commands/wait.c client/console.c client/console.h client/download.c client/download.h \
     client/fetch.c client/fetch.h client/follow.c client/follow.h client/formats/audio.c \
-    client/formats/formats.c client/formats/formats.h client/formats/gnuplot.c \
-    client/formats/gnuplot.h client/formats/input.c client/formats/input.h client/formats/npy.c \
-    client/formats/picture.c client/formats/plot.c client/formats/plot.h \
+    client/formats/elements.c client/formats/elements.h client/formats/formats.c \
+    client/formats/formats.h client/formats/gnuplot.c client/formats/gnuplot.h \
+    client/formats/input.c client/formats/input.h client/formats/nifti.c client/formats/npy.c \
+    client/formats/nrrd/data.c client/formats/nrrd/header.c client/formats/nrrd/header.h \
+    client/formats/packing.c client/formats/packing.h client/formats/picture.c \
+    client/formats/picture.h client/formats/plot.c client/formats/plot.h \
     client/formats/png_reader.c client/formats/raw.c client/formats/result.c \
-    client/formats/result.h client/formats/shade.c client/formats/shade.h \
+    client/formats/result.h client/formats/shade.c client/formats/shade.h client/formats/stl.c \
     client/formats/table/cell.c client/formats/table/cell.h client/formats/table/columns.c \
     client/formats/table/columns.h client/formats/table/layout.c client/formats/table/layout.h \
     client/formats/table/part.c client/formats/table/part.h client/formats/table/preamble.c \
     client/formats/table/preamble.h client/formats/table/reader.c client/formats/table/rows.c \
     client/formats/table/rows.h client/formats/table/sample.c client/formats/table/sample.h \
-    client/formats/table/writer.c client/interrupt.c client/interrupt.h client/invocation.c \
-    client/invocation.h client/job_file.c client/job_file.h client/job_order.c client/job_order.h \
-    client/job_text.c client/job_text.h client/link.c client/link.h client/output.c \
-    client/output.h client/payload.c client/payload.h client/private_daemon.c \
-    client/private_daemon.h client/times.c client/times.h
+    client/formats/table/writer.c client/formats/voxels.c client/formats/voxels.h client/frames.c \
+    client/frames.h client/interrupt.c client/interrupt.h client/invocation.c client/invocation.h \
+    client/job_file.c client/job_file.h client/job_options.c client/job_options.h \
+    client/job_order.c client/job_order.h client/job_text.c client/job_text.h client/link.c \
+    client/link.h client/output.c client/output.h client/payload.c client/payload.h \
+    client/private_daemon.c client/private_daemon.h client/times.c client/times.h
 CLIENT = libclient.a libcommon.a $(JANSSON_LIBS) $(FORMAT_LIBS) -lm
 
 client_gpuctl_SOURCES = client/main.c
@@ -121,11 +145,15 @@ KERNELS = \
     kernels/arguments.h kernels/array_arguments.h kernels/band.cl kernels/bellard.cl \
     kernels/butterfly.cl kernels/chirp.cl kernels/columns.cl kernels/combine.cl kernels/complex.cl \
     kernels/dft.cl kernels/direct.cl kernels/divisor.cl kernels/dtype.h kernels/elements.cl \
-    kernels/fft.cl kernels/fingerprint.cl kernels/fold.cl kernels/gather.cl kernels/integers.cl \
-    kernels/join.cl kernels/lanes.cl kernels/limbs.cl kernels/overlap.cl kernels/reach.cl \
-    kernels/residues.cl kernels/rows.cl kernels/split.cl kernels/survey.cl kernels/text.cl \
-    kernels/tiling.cl kernels/total.cl
-QUEUE_SCHEMA = sql/queue/0001_jobs.sql sql/queue/0002_arrays.sql sql/queue/0003_users.sql
+    kernels/fft.cl kernels/fingerprint.cl kernels/fold.cl kernels/gather.cl kernels/in_doubles.cl \
+    kernels/in_floats.cl kernels/integers.cl kernels/join.cl kernels/lanes.cl kernels/limbs.cl \
+    kernels/map.cl kernels/map_access.cl kernels/map_arguments.h kernels/map_floats.cl \
+    kernels/map_integers.cl kernels/map_total.cl kernels/mesh.cl kernels/overlap.cl kernels/ray.cl \
+    kernels/reach.cl kernels/render.cl kernels/residues.cl kernels/rows.cl kernels/split.cl \
+    kernels/survey.cl kernels/text.cl kernels/tiling.cl kernels/total.cl kernels/volume.cl \
+    kernels/volume_arguments.h
+QUEUE_SCHEMA = sql/queue/0001_jobs.sql sql/queue/0002_arrays.sql sql/queue/0003_users.sql \
+    sql/queue/0004_grids.sql
 CHECKPOINT_SCHEMA = sql/checkpoint/0001_chunks.sql
 
 embedded.c: scripts/embed $(KERNELS) $(QUEUE_SCHEMA) $(CHECKPOINT_SCHEMA) Makefile
@@ -170,7 +198,8 @@ EXTRA_DIST = $(KERNELS) $(QUEUE_SCHEMA) $(CHECKPOINT_SCHEMA) $(UNITS:=.in) syste
     client/completion.bash debian/changelog debian/control debian/copyright debian/postrm \
     debian/rules debian/source/format scripts/embed scripts/fuzz scripts/install-packages \
     scripts/lint scripts/package scripts/setup scripts/start scripts/test bench/array_files.py \
-    bench/array_kernels.py bench/pi.py bench/queue_rates.py bench/recovery.py bench/rig.py \
+    bench/array_kernels.py bench/grids.py bench/pi.py \
+    bench/queue_rates.py bench/recovery.py bench/rig.py \
     bench/sharing.py .clang-format .clang-tidy pyproject.toml
 
 include tests/tests.am

@@ -1,4 +1,4 @@
-AC_INIT([gpud], [0.3.0])
+AC_INIT([gpud], [0.4.0])
 AC_CONFIG_SRCDIR([daemon/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Werror])
@@ -11,9 +11,15 @@ AC_PROG_RANLIB
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([SYSTEM], [libuv >= 1.40 sqlite3 >= 3.37 libxxhash >= 0.8 inih])
 PKG_CHECK_MODULES([COMPUTE], [OpenCL gmp libxxhash >= 0.8])
-PKG_CHECK_MODULES([FORMAT], [sndfile libpng >= 1.6])
+PKG_CHECK_MODULES([FORMAT], [sndfile libpng >= 1.6 zlib])
 AC_CHECK_LIB([csv], [csv_parse], [FORMAT_LIBS="$FORMAT_LIBS -lcsv"],
     [AC_MSG_ERROR([libcsv is missing])])
+AC_CHECK_LIB([bz2], [BZ2_bzread], [FORMAT_LIBS="$FORMAT_LIBS -lbz2"],
+    [AC_MSG_ERROR([libbz2 is missing])])
+AC_CHECK_LIB([nifti2], [swap_nifti_header], [FORMAT_LIBS="$FORMAT_LIBS -lnifti2"],
+    [AC_MSG_ERROR([libnifti2 is missing])])
+AC_ARG_VAR([NIFTI_HEADERS], [the folder of libnifti2's headers @<:@/usr/include/nifti@:>@])
+FORMAT_CFLAGS="$FORMAT_CFLAGS -isystem ${NIFTI_HEADERS:-/usr/include/nifti}"
 PKG_CHECK_MODULES([TEST], [cmocka mpfr], [],
     [AC_MSG_WARN([make check needs cmocka and MPFR])])
 

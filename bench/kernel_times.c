@@ -9,6 +9,7 @@
 #include <err.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "common/clock.h"
 #include "common/files.h"
@@ -143,7 +144,7 @@ static struct trial read_trial(const char *word)
     struct error error;
     if (!trial.kind)
         errx(EXIT_FAILURE, "%s: no such job", word);
-    for (size_t i = 0; i < trial.kind->input_count; i++)
+    for (size_t i = 0; i < MIN(json_array_size(inputs), MAX_INPUTS); i++)
         if (!array_from_json(json_array_get(inputs, i), &trial.inputs[i], &error))
             errx(EXIT_FAILURE, "%s", error.message);
     trial.params = trial.kind->check(trial.kind, request, trial.inputs, &error);
@@ -181,7 +182,7 @@ static double run_once(struct device *device, const struct trial *trial, const c
     struct error error;
     double start = clock_seconds();
     void *job = kind->start(kind, device, trial->params);
-    for (size_t i = 0; i < kind->input_count; i++)
+    for (size_t i = 0; i < job_input_count(trial->params); i++)
         device_copy(device, kind->input(job, i).buffer, inputs[i], kind->input(job, i).size);
     while (report.outcome == STEP_MORE) {
         kind->step(job, &report);
@@ -192,7 +193,7 @@ static double run_once(struct device *device, const struct trial *trial, const c
     double seconds = clock_seconds() - start;
     if (report.outcome != STEP_FINISHED)
         errx(EXIT_FAILURE, "%s", report.objection);
-    bool is_replayed = recording && kind->input_count > 0;
+    bool is_replayed = recording && kind->plan;
     steady_milliseconds =
         is_replayed ? time_steadily(device, &((struct array_job *)job)->engine.script) : 0;
     kind->destroy(job);
@@ -203,7 +204,7 @@ static double run_once(struct device *device, const struct trial *trial, const c
 static double run_often(struct device *device, const struct trial *trial, bool profiled)
 {
     cl_mem inputs[MAX_INPUTS] = {NULL};
-    for (size_t i = 0; i < trial->kind->input_count; i++)
+    for (size_t i = 0; i < job_input_count(trial->params); i++)
         inputs[i] = noise_for(device, &trial->inputs[i]);
     double best = run_once(device, trial, inputs), end = clock_seconds() + SECONDS_OF_RUNS;
     for (int run = 1; (!profiled && run < FEWEST_RUNS) || clock_seconds() < end; run++)
@@ -230,7 +231,7 @@ static void set_field(const char *assignment)
                   FIELD(column_items), FIELD(column_tile_bits), FIELD(column_max_levels),
                   FIELD(join_items),   FIELD(join_columns),     FIELD(join_halo),
                   FIELD(array_items),  FIELD(fft_items),        FIELD(fft_tile_bytes),
-                  FIELD(direct_items)};
+                  FIELD(direct_items), FIELD(map_run),          FIELD(map_run_bytes)};
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         size_t length = strlen(fields[i].prefix);
         if (strncmp(assignment, fields[i].prefix, length) == 0) {
@@ -264,7 +265,7 @@ int main(int argc, char **argv)
     struct device *plain = open_device(false), *profiled = open_device(true);
     shape = __real_shape_for(&plain->info);
     for (int i = 1; i < argc; i++) {
-        if (strchr(argv[i], '=')) {
+        if (argv[i][0] != '{' && strchr(argv[i], '=')) {
             set_field(argv[i]);
             printf("%s\n", argv[i]);
             continue;

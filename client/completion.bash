@@ -33,7 +33,12 @@ _gpuctl_choices() {
     --after) _gpuctl_ids list ;;
     --user) compgen -u ;;
     --norm) echo backward ortho forward ;;
-    --mode) echo full same valid ;;
+    --mode) if [[ ${operands[1]:-} == render ]]; then echo composite mip surface; else echo full same valid; fi ;;
+    --edge) echo zero wrap clamp ;;
+    --dtype) echo bool {,u}int{8,16,32,64} float{16,32,64} complex{64,128} ;;
+    --inside) echo auto above below ;;
+    --colormap) echo gray amber viridis inferno coolwarm ;;
+    --background) echo black white none ;;
     --method) echo auto direct fft ;;
     --decimal) echo point comma ;;
     *) ((i > cword)) || _gpuctl_operands "${operands[@]}" ;;

@@ -43,9 +43,27 @@ void print_line(const char *format, ...)
     va_end(arguments);
 }
 
+/* One that ends in a caret has lines of its own for that and the text above it. */
+static void say_message(const char *message)
+{
+    char *copy = text_copy(message), *caret = strrchr(copy, '\n');
+    char *excerpt = caret && strcmp(caret + 1 + strspn(caret + 1, " "), "^") == 0
+                        ? memrchr(copy, '\n', (size_t)(caret - copy))
+                        : NULL;
+    if (excerpt)
+        *excerpt++ = *caret++ = '\0';
+    say("%s", copy);
+    if (excerpt) {
+        char *printable = text_printable(excerpt);
+        fprintf(stderr, "%s\n%s\n", printable, caret);
+        free(printable);
+    }
+    free(copy);
+}
+
 enum exit_status complain(const struct error *error)
 {
-    say("%s", error->message);
+    say_message(error->message);
     switch (error->code) {
     case ERROR_PARAMS:
         return EXIT_USAGE;

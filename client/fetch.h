@@ -2,17 +2,23 @@
 #ifndef GPUD_CLIENT_FETCH_H
 #define GPUD_CLIENT_FETCH_H
 
+#include "client/formats/formats.h"
 #include "client/invocation.h"
 #include "client/link.h"
 
 struct destination {
-    const char *pattern; /* the value of -o, or NULL */
-    double rate;         /* of --rate, or 0 */
-    bool is_spoilt;      /* it is no plain file, and has been given part of a result */
+    const char *pattern;    /* the value of -o, or NULL */
+    double rate;            /* of --rate, or 0 */
+    struct shading shading; /* of --range and --colormap; zero if they were not given */
+    bool is_spoilt;         /* it is no plain file, and has been given part of a result */
 };
 
 bool destination_init(struct destination *destination, const struct invocation *invocation,
                       struct error *error);
+
+/* Whether the result of a job with these parameters, its kind among them, could be written. */
+bool destination_check(const struct destination *destination, const json_t *params,
+                       struct error *error);
 
 /* A result that the daemon synced is synced here too. */
 bool fetch_result(struct link *link, const json_t *job, struct destination *destination,

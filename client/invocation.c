@@ -46,9 +46,31 @@ static const struct {
     [OPTION_N] = {"n", "N,...", "transforms: cut or pad each axis to this length"},
     [OPTION_NORM] = {"norm", "NORM", "transforms: backward (the default), ortho or forward"},
     [OPTION_SHIFT] = {"shift", NULL, "transforms: the zero frequency is in the middle"},
-    [OPTION_MODE] = {"mode", "MODE", "convolutions: full (the default), same or valid"},
+    [OPTION_MODE] = {"mode", "MODE",
+                     "convolutions: full, same or valid; render: composite, mip or surface"},
     [OPTION_METHOD] = {"method", "METHOD", "convolutions: auto (the default), direct or fft"},
     [OPTION_DECIMAL] = {"decimal", "MARK", "point or comma, for a table that leaves it in doubt"},
+    [OPTION_SHAPE] = {"shape", "N,...", "map: the grid (by default the inputs')"},
+    [OPTION_STEPS] = {"steps", "N", "map: the result replaces the first input N times"},
+    [OPTION_EDGE] = {"edge", "EDGE", "map: zero (the default), wrap or clamp"},
+    [OPTION_DTYPE] = {"dtype", "TYPE", "map: the result's type, such as uint8 or float32"},
+    [OPTION_LEVEL] = {"level", "X", "render, mesh: the value at the object's surface"},
+    [OPTION_INSIDE] = {"inside", "SIDE", "render, mesh: the object is above or below it (auto)"},
+    [OPTION_SPACING] = {"spacing", "X,Y,Z", "render, mesh: the size of a voxel"},
+    [OPTION_MAX_TRIANGLES] = {"max-triangles", "N", "mesh: set room aside for this many"},
+    [OPTION_SIZE] = {"size", "WxH", "render: the picture's pixels (1024x1024)"},
+    [OPTION_AZIMUTH] = {"azimuth", "DEG", "render: the eye's angle about z, from x (60)"},
+    [OPTION_ELEVATION] = {"elevation", "DEG", "render: its angle above the horizon (20)"},
+    [OPTION_ZOOM] = {"zoom", "X", "render: magnify (1)"},
+    [OPTION_FRAMES] = {"frames", "N", "render: one turn about z, into FILE-000.png and on"},
+    [OPTION_CLIP] = {"clip", "X,Y,Z[,D]", "render: cut away that side, at D from -1 to 1 (0)"},
+    [OPTION_OPACITY] = {"opacity", "A,...", "render: that of a voxel, through the range"},
+    [OPTION_STEP_SIZE] = {"step-size", "X", "render: voxels between a ray's samples"},
+    [OPTION_BACKGROUND] = {"background", "COLOR",
+                           "render: black (the default), white, none or RRGGBB"},
+    [OPTION_COLORMAP] = {"colormap", "MAP",
+                         "gray, amber, viridis, inferno, coolwarm or RRGGBB,..."},
+    [OPTION_RANGE] = {"range", "FROM,TO", "the values at the two ends of the colours"},
 };
 
 static void add_word(struct invocation *invocation, const char *word)
@@ -77,10 +99,20 @@ static bool take(struct invocation *invocation, int option, const char *word, st
     return true;
 }
 
-/* "-:2" is a column of standard input. */
-static int next_option(int argc, char **argv, const struct option *options)
+/* "-:2" is a column of standard input, and "-p" after "map" is an expression. */
+static bool is_word_with_minus(const struct invocation *invocation, const char *word)
 {
-    if (optind >= argc || strncmp(argv[optind], "-:", 2) != 0)
+    bool awaits_expression =
+        invocation->word_count == 1 && strcmp(invocation->words[0], "map") == 0;
+    return word[0] == '-' &&
+           (word[1] == ':' || (awaits_expression && word[1] != '-' && strcmp(word, "-o") != 0 &&
+                               strcmp(word, "-h") != 0));
+}
+
+static int next_option(const struct invocation *invocation, int argc, char **argv,
+                       const struct option *options)
+{
+    if (optind >= argc || !is_word_with_minus(invocation, argv[optind]))
         return getopt_long(argc, argv, SHORT_OPTIONS, options, NULL);
     optind++;
     return WORD;
@@ -95,7 +127,7 @@ bool invocation_parse(struct invocation *invocation, int argc, char **argv, stru
                             FIRST_LONG_OPTION + i};
     *invocation = (struct invocation){.words = allocate((size_t)argc, sizeof(char *))};
 
-    for (int option; (option = next_option(argc, argv, options)) != -1;)
+    for (int option; (option = next_option(invocation, argc, argv, options)) != -1;)
         if (!take(invocation, option, argv[optind - 1], error))
             return false;
     while (optind < argc)
@@ -125,6 +157,11 @@ bool invocation_read_ids(struct invocation *invocation, struct error *error)
         if (!parse_integer(invocation->words[i], "a job's id", &invocation->ids[i], error))
             return false;
     return true;
+}
+
+const char *option_spelling(enum option_name option)
+{
+    return known[option].name;
 }
 
 void print_options(option_set options)

@@ -39,6 +39,25 @@ enum option_name {
     OPTION_MODE,
     OPTION_METHOD,
     OPTION_DECIMAL,
+    OPTION_SHAPE,
+    OPTION_STEPS,
+    OPTION_EDGE,
+    OPTION_DTYPE,
+    OPTION_LEVEL,
+    OPTION_INSIDE,
+    OPTION_SPACING,
+    OPTION_MAX_TRIANGLES,
+    OPTION_SIZE,
+    OPTION_AZIMUTH,
+    OPTION_ELEVATION,
+    OPTION_ZOOM,
+    OPTION_FRAMES,
+    OPTION_CLIP,
+    OPTION_OPACITY,
+    OPTION_STEP_SIZE,
+    OPTION_BACKGROUND,
+    OPTION_COLORMAP,
+    OPTION_RANGE,
     OPTIONS,
 };
 
@@ -46,13 +65,22 @@ typedef uint64_t option_set;
 
 #define WITH(name) ((option_set)1 << OPTION_##name)
 #define COMMON_OPTIONS (WITH(SOCKET) | WITH(PRIVATE) | WITH(HELP) | WITH(VERSION))
-#define OUTPUT_OPTIONS (WITH(OUTPUT) | WITH(RATE))
+#define SHADING_OPTIONS (WITH(COLORMAP) | WITH(RANGE))
+#define OUTPUT_OPTIONS (WITH(OUTPUT) | WITH(RATE) | SHADING_OPTIONS)
 #define FILTER_OPTIONS                                                                             \
     (WITH(ALL) | WITH(DONE) | WITH(FAILED) | WITH(CANCELLED) | WITH(OLDER_THAN) | WITH(USER))
-#define ARRAY_OPTIONS (WITH(AXES) | WITH(DECIMAL))
-#define TRANSFORM_OPTIONS (WITH(N) | WITH(NORM) | WITH(SHIFT))
-#define CONVOLUTION_OPTIONS (WITH(MODE) | WITH(METHOD))
-#define KIND_OPTIONS (WITH(HEX) | ARRAY_OPTIONS | TRANSFORM_OPTIONS | CONVOLUTION_OPTIONS)
+#define TRANSFORM_OPTIONS (WITH(AXES) | WITH(DECIMAL) | WITH(N) | WITH(NORM) | WITH(SHIFT))
+#define CONVOLUTION_OPTIONS (WITH(AXES) | WITH(DECIMAL) | WITH(MODE) | WITH(METHOD))
+#define MAP_OPTIONS (WITH(DECIMAL) | WITH(SHAPE) | WITH(STEPS) | WITH(EDGE) | WITH(DTYPE))
+#define VOLUME_OPTIONS (WITH(LEVEL) | WITH(INSIDE) | WITH(SPACING))
+#define MESH_OPTIONS (VOLUME_OPTIONS | WITH(MAX_TRIANGLES))
+#define RENDER_OPTIONS                                                                             \
+    (VOLUME_OPTIONS | SHADING_OPTIONS | WITH(MODE) | WITH(SIZE) | WITH(AZIMUTH) |                  \
+     WITH(ELEVATION) | WITH(ZOOM) | WITH(FRAMES) | WITH(CLIP) | WITH(OPACITY) | WITH(STEP_SIZE) |  \
+     WITH(BACKGROUND))
+#define KIND_OPTIONS                                                                               \
+    (WITH(HEX) | TRANSFORM_OPTIONS | CONVOLUTION_OPTIONS | MAP_OPTIONS | MESH_OPTIONS |            \
+     RENDER_OPTIONS)
 #define JOB_OPTIONS                                                                                \
     (WITH(NAME) | WITH(PRIORITY) | WITH(DEVICE) | WITH(TIME_LIMIT) | WITH(AFTER) | KIND_OPTIONS)
 
@@ -72,6 +100,9 @@ void invocation_clear(struct invocation *invocation);
 bool invocation_allow(const struct invocation *invocation, const char *taker, option_set options,
                       struct error *error);
 bool invocation_read_ids(struct invocation *invocation, struct error *error);
+
+/* Without its dashes. */
+const char *option_spelling(enum option_name option);
 
 /* Prints a line of help for each of the options. */
 void print_options(option_set options);

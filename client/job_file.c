@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "client/job_options.h"
 #include "common/memory.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -77,13 +78,11 @@ bool job_file_order(const struct job_line *line, const json_t *defaults, struct 
         return FAIL(error, ERROR_PARAMS,
                     "a job is an object such as {\"kind\":\"pi\",\"digits\":9}");
     drop_nulls(order->params);
-    if (json_object_get(order->params, "size"))
-        return FAIL(error, ERROR_PARAMS, "there is no parameter 'size'");
     json_object_update_missing(order->params, (json_t *)defaults);
+    if (!split_picture_size(order->params, error))
+        return false;
 
     const json_t *inputs = json_object_get(order->params, "inputs");
-    if (json_array_size(inputs) > MAX_INPUTS)
-        return FAIL(error, ERROR_PARAMS, "a job has %d inputs at most", MAX_INPUTS);
     for (size_t i = 0; i < json_array_size(inputs); i++)
         if (!check_input(json_array_get(inputs, i), error))
             return false;

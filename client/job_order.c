@@ -1,25 +1,38 @@
 #include "client/job_order.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "client/formats/formats.h"
+#include "client/job_options.h"
 #include "common/memory.h"
-#include "common/text.h"
 #include "common/units.h"
+
+struct kind;
+
+/* Each takes the words after the kind's name. */
+typedef bool operand_reader(const struct kind *kind, const struct invocation *invocation,
+                            json_t *params, struct error *error);
+
+static operand_reader add_digits, add_inputs, add_expression;
 
 static const struct kind {
     const char *name, *operands, *help;
+    operand_reader *add_operands;
     size_t inputs;
     option_set options;
 } kinds[] = {
-    {"pi", "DIGITS", "pi to DIGITS places, truncated: 1000, 270M, 2.7e8, 1G", 0, WITH(HEX)},
-    {"fft", "IN", "the Fourier transform, as in scipy.fft", 1, TRANSFORM_OPTIONS},
-    {"ifft", "IN", "its inverse", 1, TRANSFORM_OPTIONS},
-    {"rfft", "IN", "the half spectrum of a real signal", 1, TRANSFORM_OPTIONS},
-    {"irfft", "IN", "its inverse", 1, TRANSFORM_OPTIONS},
-    {"convolve", "A B", "the convolution, as in scipy.signal", 2, CONVOLUTION_OPTIONS},
-    {"correlate", "A B", "the cross-correlation", 2, CONVOLUTION_OPTIONS},
+    {"pi", "DIGITS", "pi to DIGITS places, truncated: 1000, 270M, 2.7e8, 1G", add_digits, 0,
+     WITH(HEX)},
+    {"fft", "IN", "the Fourier transform, as in scipy.fft", add_inputs, 1, TRANSFORM_OPTIONS},
+    {"ifft", "IN", "its inverse", add_inputs, 1, TRANSFORM_OPTIONS},
+    {"rfft", "IN", "the half spectrum of a real signal", add_inputs, 1, TRANSFORM_OPTIONS},
+    {"irfft", "IN", "its inverse", add_inputs, 1, TRANSFORM_OPTIONS},
+    {"convolve", "A B", "the convolution, as in scipy.signal", add_inputs, 2, CONVOLUTION_OPTIONS},
+    {"correlate", "A B", "the cross-correlation", add_inputs, 2, CONVOLUTION_OPTIONS},
+    {"map", "EXPR NAME=IN...", "a NumPy expression at every element of a grid", add_expression, 0,
+     MAP_OPTIONS},
+    {"render", "VOLUME", "a picture of a volume", add_inputs, 1, RENDER_OPTIONS},
+    {"mesh", "VOLUME", "its surface at --level, as triangles", add_inputs, 1, MESH_OPTIONS},
 };
 
 static const struct kind *kind_named(const char *name)
@@ -30,66 +43,43 @@ static const struct kind *kind_named(const char *name)
     return NULL;
 }
 
-static bool add_text(json_t *params, const char *key, const char *text, struct error *error)
-{
-    return !text || json_object_set_new(params, key, json_string(text)) == 0 ||
-           FAIL(error, ERROR_PARAMS, "the %s is not valid UTF-8", key);
-}
-
-/* A length may be typed as a count is, such as 1M. */
-static bool add_list(json_t *params, const char *key, const char *text, struct error *error)
-{
-    char *copy = text_copy(text), *rest = copy, *what = text_format("each of --%s", key);
-    bool is_added = true;
-    if (text)
-        json_object_set_new(params, key, json_array());
-    for (const char *item; is_added && (item = strsep(&rest, ","));) {
-        int64_t value = 0;
-        bool is_length = strcmp(key, "n") == 0 && item[0] != '-';
-        is_added = (is_length ? parse_count : parse_integer)(item, what, &value, error);
-        json_array_append_new(json_object_get(params, key), json_integer(value));
-    }
-    free(what);
-    free(copy);
-    return is_added;
-}
-
-bool add_job_options(json_t *params, const struct invocation *invocation, struct error *error)
-{
-    const char *const *options = invocation->options;
-    int64_t priority = 0;
-    double limit = 0;
-    if ((options[OPTION_PRIORITY] &&
-         !parse_integer(options[OPTION_PRIORITY], "--priority", &priority, error)) ||
-        (options[OPTION_TIME_LIMIT] &&
-         !parse_duration(options[OPTION_TIME_LIMIT], "--time-limit", &limit, error)))
-        return false;
-    json_object_set_new(params, "priority", json_integer(priority));
-    if (options[OPTION_TIME_LIMIT])
-        json_object_set_new(params, "time_limit", json_real(limit));
-    if (options[OPTION_HEX])
-        json_object_set_new(params, "hex", json_true());
-    if (options[OPTION_SHIFT])
-        json_object_set_new(params, "shift", json_true());
-    return add_text(params, "name", options[OPTION_NAME], error) &&
-           add_text(params, "device", options[OPTION_DEVICE], error) &&
-           add_text(params, "key", options[OPTION_KEY], error) &&
-           add_text(params, "norm", options[OPTION_NORM], error) &&
-           add_text(params, "mode", options[OPTION_MODE], error) &&
-           add_text(params, "method", options[OPTION_METHOD], error) &&
-           add_text(params, "decimal", options[OPTION_DECIMAL], error) &&
-           add_list(params, "after", options[OPTION_AFTER], error) &&
-           add_list(params, "axes", options[OPTION_AXES], error) &&
-           add_list(params, "n", options[OPTION_N], error);
-}
-
-static bool add_digits(json_t *params, const struct invocation *invocation, struct error *error)
+static bool add_digits(const struct kind *kind, const struct invocation *invocation, json_t *params,
+                       struct error *error)
 {
     int64_t digits;
     if (invocation->word_count != 2)
-        return FAIL(error, ERROR_PARAMS, "pi takes one number of digits, as in 'pi 270M'");
+        return FAIL(error, ERROR_PARAMS, "%s takes one number of digits, as in 'pi 270M'",
+                    kind->name);
     return parse_count(invocation->words[1], "the number of digits", &digits, error) &&
            json_object_set_new(params, "digits", json_integer(digits)) == 0;
+}
+
+static void list_inputs(json_t *params, const char *const *words)
+{
+    json_t *inputs = json_array();
+    json_object_set_new(params, "inputs", inputs);
+    for (; *words; words++)
+        json_array_append_new(inputs, json_string_nocheck(*words)); /* a name need not be UTF-8 */
+}
+
+static bool add_inputs(const struct kind *kind, const struct invocation *invocation, json_t *params,
+                       struct error *error)
+{
+    list_inputs(params, invocation->words + 1);
+    return invocation->word_count == 1 + kind->inputs ||
+           FAIL(error, ERROR_PARAMS, "usage: gpuctl %s %s %s, with a file, - or @ID for each input",
+                invocation->command, kind->name, kind->operands);
+}
+
+static bool add_expression(const struct kind *kind, const struct invocation *invocation,
+                           json_t *params, struct error *error)
+{
+    if (invocation->word_count < 2)
+        return FAIL(error, ERROR_PARAMS, "usage: gpuctl %s %s %s", invocation->command, kind->name,
+                    kind->operands);
+    list_inputs(params, invocation->words + 2);
+    return json_object_set_new(params, "expression", json_string(invocation->words[1])) == 0 ||
+           FAIL(error, ERROR_PARAMS, "the expression is not valid UTF-8");
 }
 
 bool order_from_words(struct job_order *order, const struct invocation *invocation,
@@ -101,20 +91,34 @@ bool order_from_words(struct job_order *order, const struct invocation *invocati
         return FAIL(error, ERROR_PARAMS, "there is no kind of job '%s'; try 'gpuctl %s --help'",
                     invocation->words[0], invocation->command);
     order->params = json_pack("{ss}", "kind", kind->name);
-    order->gives_array = kind->inputs > 0;
-    option_set options = kind->options | (order->gives_array ? ARRAY_OPTIONS : 0) | ~KIND_OPTIONS;
-    if (!invocation_allow(invocation, kind->name, options, error) ||
-        !add_job_options(order->params, invocation, error))
-        return false;
-    if (kind->inputs == 0)
-        return add_digits(order->params, invocation, error);
-    json_t *inputs = json_array();
-    json_object_set_new(order->params, "inputs", inputs);
-    for (const char *const *word = invocation->words + 1; *word; word++)
-        json_array_append_new(inputs, json_string_nocheck(*word)); /* a name need not be UTF-8 */
-    return invocation->word_count == 1 + kind->inputs ||
-           FAIL(error, ERROR_PARAMS, "usage: gpuctl %s %s %s, with a file, - or @ID for each input",
-                invocation->command, kind->name, kind->operands);
+    option_set own = kind->options | ~KIND_OPTIONS,
+               of_output = invocation->options[OPTION_OUTPUT] ? SHADING_OPTIONS : 0;
+    return invocation_allow(invocation, kind->name, own | of_output, error) &&
+           add_job_options(order->params, invocation, own & ~WITH(RATE), error) &&
+           split_picture_size(order->params, error) &&
+           kind->add_operands(kind, invocation, order->params, error);
+}
+
+/* Turns each NAME=IN into IN, and lists the names, unless the job does so itself. */
+static bool split_names(json_t *params, struct error *error)
+{
+    json_t *inputs = json_object_get(params, "inputs");
+    if (!field_is(params, "kind", "map") || json_object_get(params, "names"))
+        return true;
+    json_t *names = json_array();
+    json_object_set_new(params, "names", names);
+    for (size_t i = 0; i < json_array_size(inputs); i++) {
+        const char *word = json_string_value(json_array_get(inputs, i)),
+                   *equals = word ? strchr(word, '=') : NULL;
+        if (!equals ||
+            json_array_append_new(names, json_stringn(word, (size_t)(equals - word))) != 0)
+            return FAIL(
+                error, ERROR_PARAMS,
+                "an input of map is NAME=IN, as in p=%s; an expression with spaces needs quotes",
+                word ? word : "FILE");
+        json_array_set_new(inputs, i, json_string_nocheck(equals + 1));
+    }
+    return true;
 }
 
 static bool take_decimal(json_t *params, char *decimal, struct error *error)
@@ -128,9 +132,12 @@ static bool take_decimal(json_t *params, char *decimal, struct error *error)
 }
 
 /* Nobody wants a transform of length 2 of each (time, value) row. */
-static bool check_columns(const struct input *input, bool has_axes, struct error *error)
+static bool check_columns(const struct input *input, const json_t *params, struct error *error)
 {
-    if (!input->delimiter || input->array.rank == 1 || has_axes)
+    const struct kind *kind =
+        field_text(params, "kind") ? kind_named(field_text(params, "kind")) : NULL;
+    if (!input->delimiter || input->array.rank == 1 || json_object_get(params, "axes") ||
+        (kind && !(kind->options & WITH(AXES))))
         return true;
     bool may_be_decimal =
         input->delimiter == ',' && input->array.shape[1] == 2 && is_integer(input->array.dtype);
@@ -152,7 +159,9 @@ bool order_read_inputs(struct job_order *order, struct error *error)
     struct payload *payload = &order->payload;
     json_t *inputs = json_object_get(order->params, "inputs");
     char decimal;
-    if (!take_decimal(order->params, &decimal, error))
+    if (json_array_size(inputs) > MAX_INPUTS)
+        return FAIL(error, ERROR_PARAMS, "a job has %d inputs at most", MAX_INPUTS);
+    if (!take_decimal(order->params, &decimal, error) || !split_names(order->params, error))
         return false;
     for (size_t i = 0; i < json_array_size(inputs); i++) {
         const char *word = json_string_value(json_array_get(inputs, i));
@@ -160,8 +169,7 @@ bool order_read_inputs(struct job_order *order, struct error *error)
             continue;
         struct input *input = &payload->inputs[payload->count++];
         input->decimal = decimal;
-        if (!read_input(word, input, error) ||
-            !check_columns(input, json_object_get(order->params, "axes"), error))
+        if (!read_input(word, input, error) || !check_columns(input, order->params, error))
             return false;
         input->selector = NULL; /* it was part of the word */
         json_array_set_new(inputs, i, array_to_json(&input->array));
@@ -188,7 +196,10 @@ void print_job_kinds(void)
         int width = printf("  %s %s", kinds[i].name, kinds[i].operands);
         printf("%*s%s\n", 22 - width, "", kinds[i].help);
     }
-    puts("\nAn input is a .npy, .csv, .tsv, .txt, .dat, .wav, .flac or .png file, FILE:COLUMN,\n"
-         "FILE:DTYPE:SHAPE for raw data, - for text on standard input, or @ID for a job's result.\n"
-         "An array is written as .npy, .csv, .tsv, .txt, .wav, .png or .svg, or printed as text.");
+    puts("\nAn input is a .npy, .csv, .tsv, .txt, .dat, .wav, .flac, .png, .nii, .nii.gz, .nrrd or "
+         ".nhdr\n"
+         "file, FILE:COLUMN, FILE:DTYPE:SHAPE for raw data, - for text on standard input, or @ID "
+         "for\n"
+         "a job's result. An array is written as .npy, .csv, .tsv, .txt, .wav, .png, .svg, .nii,\n"
+         ".nii.gz or .nrrd, or printed as text. A mesh is written as .ply or .stl.");
 }

@@ -7,7 +7,6 @@
 
 struct job_order {
     json_t *params;
-    bool gives_array;
     struct payload payload;
 };
 
@@ -18,9 +17,6 @@ bool order_from_words(struct job_order *order, const struct invocation *invocati
 
 /* Reads the files that "inputs" names, and puts their descriptions in their places. */
 bool order_read_inputs(struct job_order *order, struct error *error);
-
-/* Adds the command line's options to a job's parameters. */
-bool add_job_options(json_t *params, const struct invocation *invocation, struct error *error);
 
 /* The daemon's reply, or NULL. */
 json_t *order_submit(const struct job_order *order, struct link *link, struct error *error);

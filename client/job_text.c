@@ -6,14 +6,20 @@
 #include "common/text.h"
 #include "common/units.h"
 
+#define SHOWN_OF_EXPRESSION 24
+
 char *job_summary(const json_t *job)
 {
     const json_t *params = json_object_get(job, "params");
     const json_t *inputs = json_object_get(params, "inputs");
+    const char *expression = field_text(params, "expression");
     char *summary = text_copy(field_text(job, "kind"));
     if (field_integer(params, "digits") > 0)
         text_append(&summary, " %s%s", format_count((uint64_t)field_integer(params, "digits")).text,
                     field_flag(params, "hex") ? " --hex" : "");
+    if (expression)
+        text_append(&summary, " '%.*s%s'", SHOWN_OF_EXPRESSION, expression,
+                    strlen(expression) > SHOWN_OF_EXPRESSION ? "..." : "");
     for (size_t i = 0; i < json_array_size(inputs); i++) {
         const json_t *input = json_array_get(inputs, i);
         struct array array;

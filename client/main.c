@@ -74,6 +74,8 @@ static void print_overview(void)
          "  id=$(gpuctl submit pi 270M) && gpuctl wait $id && gpuctl result $id -o pi.txt\n"
          "  gpuctl run rfft scope.csv:volts -o spectrum.png\n"
          "  gpuctl run convolve voice.wav hall.wav -o wet.wav\n"
+         "  gpuctl run map 'sqrt(x*x + y*y)' x=dx.npy y=dy.npy -o slope.png\n"
+         "  gpuctl run render head.nii.gz -o head.png\n"
          "\nExit status: 0 done, 1 failed or refused, 2 wrong usage, 3 no daemon, 4 not finished.\n"
          "See 'gpuctl COMMAND --help' and gpuctl(1).");
 }

@@ -47,7 +47,7 @@ static bool cannot_write(const char *label, enum error_code code, struct error *
     return FAIL(error, code, "cannot write %s: %s", label, strerror(errno));
 }
 
-static bool is_standard_output(const char *path)
+bool is_standard_output(const char *path)
 {
     return !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
 }

@@ -15,7 +15,10 @@ struct output {
 /* Fills {id} and {name} in from a job object. The caller frees the path. */
 char *output_path(const char *pattern, const json_t *job);
 
-/* NULL or "-" is standard output. Whatever happens, end with output_close. */
+/* NULL or "-" is. */
+bool is_standard_output(const char *path);
+
+/* Whatever happens, end with output_close. */
 bool output_open(struct output *output, const char *path, struct error *error);
 bool output_write(struct output *output, const void *bytes, size_t size, struct error *error);
 bool output_commit(struct output *output, bool durable, struct error *error);

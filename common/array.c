@@ -83,9 +83,10 @@ json_t *array_to_json(const struct array *array)
     json_t *shape = json_array();
     for (int axis = 0; axis < array->rank; axis++)
         json_array_append_new(shape, json_integer((json_int_t)array->shape[axis]));
-    return json_pack("{ss so ss* so*}", "dtype", dtype_name(array->dtype), "shape", shape, "order",
-                     array->fortran_order ? "F" : NULL, "rate",
-                     array->rate > 0 ? json_real(array->rate) : NULL);
+    return json_pack("{ss so ss* so* so*}", "dtype", dtype_name(array->dtype), "shape", shape,
+                     "order", array->fortran_order ? "F" : NULL, "rate",
+                     array->rate > 0 ? json_real(array->rate) : NULL, "geometry",
+                     placement_to_json(&array->placement));
 }
 
 static bool read_shape(const json_t *shape, struct array *array, struct error *error)
@@ -112,7 +113,16 @@ bool array_from_json(const json_t *object, struct array *array, struct error *er
     if (field_given(object, "rate") && !isgreater(array->rate, 0))
         return FAIL(error, ERROR_PARAMS, "rate must be a number above 0");
     return dtype_named(field_text(object, "dtype"), &array->dtype, error) &&
-           read_shape(json_object_get(object, "shape"), array, error);
+           read_shape(json_object_get(object, "shape"), array, error) &&
+           placement_from_json(field_given(object, "geometry"), &array->placement, error);
+}
+
+void array_indices(const struct array *array, uint64_t position, uint64_t indices[MAX_RANK])
+{
+    for (int axis = array->rank - 1; axis >= 0; axis--) {
+        indices[axis] = position % array->shape[axis];
+        position /= array->shape[axis];
+    }
 }
 
 struct shape_label format_indices(const uint64_t *indices, int count)

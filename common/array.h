@@ -4,12 +4,11 @@
 
 #include "common/error.h"
 #include "common/json.h"
+#include "common/placement.h"
 #include "kernels/dtype.h"
 
 /* Twice this, and a little more, is still a 32-bit index. */
 #define MAX_ELEMENTS ((uint64_t)2000000000)
-
-#define MAX_INPUTS 2 /* of a job */
 
 /* Inputs or a result up to this size are kept in a row, which is far quicker to sync than a file.
  */
@@ -21,6 +20,7 @@ struct array {
     uint64_t shape[MAX_RANK];
     bool fortran_order;
     double rate; /* samples a second along the last axis; 0 if it has none */
+    struct placement placement;
 };
 
 const char *dtype_name(enum dtype dtype);
@@ -67,11 +67,14 @@ uint64_t array_bytes(const struct array *array);
 /* Refuses one that is empty or too large. `what` names it in the error. */
 bool array_check_size(const struct array *array, const char *what, struct error *error);
 
-/* {"dtype", "shape"}, and "order" and "rate" where they say something. */
+/* {"dtype", "shape"}, and "order", "rate" and "geometry" where they say something. */
 json_t *array_to_json(const struct array *array);
 
 /* Takes those keys, and ignores any others. */
 bool array_from_json(const json_t *object, struct array *array, struct error *error);
+
+/* The indices of the element at a position in C order. */
+void array_indices(const struct array *array, uint64_t position, uint64_t indices[MAX_RANK]);
 
 /* Returned by value, like a struct label. */
 struct shape_label {

@@ -53,6 +53,25 @@ static inline json_t *integers_to_json(const int64_t *values, size_t count)
     return list;
 }
 
+static inline json_t *reals_to_json(const double *values, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, json_real(values[i]));
+    return list;
+}
+
+/* False unless it is a list of just so many numbers. */
+static inline bool reals_from_json(const json_t *list, double *values, size_t count)
+{
+    bool is_read = json_array_size(list) == count;
+    for (size_t i = 0; is_read && i < count; i++) {
+        is_read = json_is_number(json_array_get(list, i));
+        values[i] = json_number_value(json_array_get(list, i));
+    }
+    return is_read;
+}
+
 /* Enough digits for a date to ten microseconds, without a double's noise after them. */
 #define JSON_PRECISION JSON_REAL_PRECISION(15)
 

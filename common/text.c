@@ -55,6 +55,19 @@ char *text_printable(const char *text)
     return copy;
 }
 
+bool text_equals(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+size_t choice_index(const char *const *names, const char *name)
+{
+    size_t index = 0;
+    while (names[index] && (!name || strcmp(names[index], name) != 0))
+        index++;
+    return index;
+}
+
 void text_drop_last_character(char *text)
 {
     size_t end = strlen(text);

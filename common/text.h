@@ -3,6 +3,7 @@
 #define GPUD_COMMON_TEXT_H
 
 #include <stdarg.h>
+#include <stddef.h>
 
 #include "common/error.h"
 
@@ -16,8 +17,14 @@ void text_append(char **text, const char *format, ...) PRINTF_LIKE(2);
 /* NULL gives NULL. */
 char *text_copy(const char *text);
 
+/* NULL equals only NULL. */
+bool text_equals(const char *a, const char *b);
+
 /* A copy that is safe on a terminal and in a log: each control character becomes '?'. */
 char *text_printable(const char *text);
+
+/* `names` ends with NULL, whose index this gives for a name that is not among them. */
+size_t choice_index(const char *const *names, const char *name);
 
 /* Mends UTF-8 text that was cut at an arbitrary byte. */
 void text_drop_last_character(char *text);

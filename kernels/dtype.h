@@ -3,6 +3,7 @@
 #define GPUD_KERNELS_DTYPE_H
 
 #define MAX_RANK 8
+#define MAX_INPUTS 8 /* of a job */
 
 enum dtype {
     DTYPE_BOOL,

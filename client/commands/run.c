@@ -9,7 +9,6 @@
 #include "client/commands/commands.h"
 #include "client/fetch.h"
 #include "client/follow.h"
-#include "client/formats/formats.h"
 #include "client/interrupt.h"
 #include "client/job_order.h"
 #include "client/job_text.h"
@@ -37,16 +36,6 @@ static json_t *submit(struct run *run, struct error *error)
     run->sendings++;
     run->must_send = false;
     return order_submit(&run->order, run->link, error);
-}
-
-static bool check_output(const struct run *run, struct error *error)
-{
-    const char *pattern = run->destination.pattern;
-    char *path = pattern ? output_path(pattern, run->order.params) : NULL;
-    bool possible =
-        (!run->order.gives_array || output_format_for(path, error)) && output_check(path, error);
-    free(path);
-    return possible;
 }
 
 static enum exit_status cancel(struct link *link, int64_t id)
@@ -132,7 +121,8 @@ enum exit_status command_run(const struct invocation *invocation, struct link *l
     struct error error;
     enum exit_status status = EXIT_DONE;
     if (order_from_words(&run.order, invocation, &error) &&
-        destination_init(&run.destination, invocation, &error) && check_output(&run, &error) &&
+        destination_init(&run.destination, invocation, &error) &&
+        destination_check(&run.destination, run.order.params, &error) &&
         order_read_inputs(&run.order, &error)) {
         link->patient = true;
         interrupt_catch();

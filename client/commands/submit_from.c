@@ -5,6 +5,7 @@
 #include "client/commands/commands.h"
 #include "client/interrupt.h"
 #include "client/job_file.h"
+#include "client/job_options.h"
 #include "common/units.h"
 
 #define WINDOW 512
@@ -179,7 +180,7 @@ enum exit_status command_submit_from(const struct invocation *invocation, struct
                           .known = json_array(), .queued = json_array()};
     struct error error;
     if (invocation_allow(invocation, "submit --from", ~WITH(KEY), &error) &&
-        add_job_options(batch.defaults, invocation, &error) &&
+        add_job_options(batch.defaults, invocation, JOB_OPTIONS, &error) &&
         job_file_open(&batch.file, invocation->options[OPTION_FROM], &error))
         check_and_submit(&batch, invocation);
     else

@@ -11,39 +11,78 @@ static const struct {
     const char *ending;
     input_reader *read;
 } input_formats[] = {
-    {".npy", read_npy},    {".csv", read_table}, {".tsv", read_table},
-    {".txt", read_table},  {".dat", read_table}, {".wav", read_audio},
-    {".flac", read_audio}, {".png", read_png},   {"", read_table},
+    {".npy", read_npy},   {".csv", read_table},    {".tsv", read_table},  {".txt", read_table},
+    {".dat", read_table}, {".wav", read_audio},    {".flac", read_audio}, {".png", read_png},
+    {".nii", read_nifti}, {".nii.gz", read_nifti}, {".nrrd", read_nrrd},  {".nhdr", read_nrrd},
+    {"", read_table},
 };
 
+#define ANY_ARRAY (PRODUCT_ARRAY | PRODUCT_PICTURE)
+
 static const struct output_format output_formats[] = {
-    {".npy", .write = write_npy_header, .is_header_only = true},
-    {".csv", .suits = suits_page, .write = write_commas},
-    {".tsv", .suits = suits_page, .write = write_tabs},
-    {".txt", .suits = suits_page, .write = write_spaces},
-    {".dat", .suits = suits_page, .write = write_spaces},
-    {".wav", .suits = suits_wav, .write = write_wav},
-    {".png", .suits = suits_page, .write = write_png},
-    {".svg", .suits = suits_page, .write = write_svg},
-    {"", .suits = suits_page, .write = write_spaces},
+    {".png", ANY_ARRAY, write_png, suits_png},
+    {".npy", ANY_ARRAY, write_npy_header, .is_header_only = true},
+    {".nii", ANY_ARRAY, write_nifti, suits_nifti},
+    {".nii.gz", ANY_ARRAY, write_nifti_gzip, suits_nifti},
+    {".nrrd", ANY_ARRAY, write_nrrd},
+    {".csv", PRODUCT_ARRAY, write_commas, suits_page},
+    {".tsv", PRODUCT_ARRAY, write_tabs, suits_page},
+    {".txt", PRODUCT_ARRAY, write_spaces, suits_page},
+    {".dat", PRODUCT_ARRAY, write_spaces, suits_page},
+    {".wav", PRODUCT_ARRAY, write_wav, suits_wav},
+    {".svg", PRODUCT_ARRAY, write_svg, suits_page},
+    {".ply", PRODUCT_MESH, .is_header_only = true},
+    {".stl", PRODUCT_MESH, write_stl},
 };
 
 static const char *ending_of(const char *path)
 {
-    const char *dot = strrchr(basename(path), '.');
-    return dot ? dot : "";
+    const char *name = basename(path), *dot = strrchr(name, '.');
+    const char *earlier =
+        dot && strcasecmp(dot, ".gz") == 0 ? memrchr(name, '.', (size_t)(dot - name)) : NULL;
+    return earlier ? earlier : dot ? dot : "";
 }
 
-const struct output_format *output_format_for(const char *path, struct error *error)
+enum product product_of(const char *kind, const json_t *params)
 {
+    if (strcmp(kind, "render") == 0)
+        return field_is(params, "mode", "mip") && !field_given(params, "frames") ? PRODUCT_ARRAY
+                                                                                 : PRODUCT_PICTURE;
+    return strcmp(kind, "pi") == 0     ? PRODUCT_TEXT
+           : strcmp(kind, "mesh") == 0 ? PRODUCT_MESH
+                                       : PRODUCT_ARRAY;
+}
+
+const struct output_format *output_format_for(const char *path, enum product product,
+                                              struct error *error)
+{
+    static const struct output_format as_it_is = {.is_header_only = true};
     const char *ending = path ? ending_of(path) : "";
-    for (size_t i = 0; i < COUNT_OF(output_formats); i++)
-        if (strcasecmp(ending, output_formats[i].ending) == 0)
-            return &output_formats[i];
-    error_set(error, ERROR_PARAMS,
-              "cannot write an array as %s; there are .npy, .csv, .tsv, .txt, .wav, .png and .svg",
-              ending);
-    return NULL;
+    const char *noun = product == PRODUCT_MESH      ? "a mesh"
+                       : product == PRODUCT_PICTURE ? "a picture"
+                                                    : "an array";
+    const char *usual = product == PRODUCT_MESH      ? ".ply"
+                        : product == PRODUCT_PICTURE ? ".png"
+                                                     : ".txt";
+    if (product == PRODUCT_TEXT)
+        return &as_it_is;
+    if (product != PRODUCT_ARRAY && is_standard_output(path) && isatty(STDOUT_FILENO)) {
+        error_set(error, ERROR_PARAMS, "%s cannot go to a terminal; give -o FILE%s", noun, usual);
+        return NULL;
+    }
+    const struct output_format *found = NULL;
+    char *list = text_copy("");
+    for (const struct output_format *format = output_formats;
+         format < output_formats + COUNT_OF(output_formats); format++) {
+        if (!(format->products & product))
+            continue;
+        text_append(&list, "%s%s", *list ? ", " : "", format->ending);
+        found = strcasecmp(*ending ? ending : usual, format->ending) == 0 ? format : found;
+    }
+    if (!found)
+        error_set(error, ERROR_PARAMS, "cannot write %s as %s; there are %s", noun, ending, list);
+    free(list);
+    return found;
 }
 
 static bool exists(const char *path)
@@ -86,7 +125,7 @@ static input_reader *reader_for(const char *path, const char *selector, struct e
     else
         error_set(error, ERROR_PARAMS,
                   "%s: cannot read a %s file; there are .npy, .csv, .tsv, .txt, .dat, .wav, .flac, "
-                  ".png, and FILE:DTYPE:SHAPE for raw data",
+                  ".png, .nii, .nii.gz, .nrrd, .nhdr, and FILE:DTYPE:SHAPE for raw data",
                   path, ending_of(path));
     return NULL;
 }

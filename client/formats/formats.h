@@ -5,18 +5,26 @@
 #include "client/formats/input.h"
 #include "client/formats/result.h"
 
+/* What a job gives. A picture is an array too, in colour or of several frames. */
+enum product { PRODUCT_TEXT = 1, PRODUCT_ARRAY = 2, PRODUCT_PICTURE = 4, PRODUCT_MESH = 8 };
+
 struct output_format {
     const char *ending;
-    bool (*suits)(const struct result *result, struct error *error); /* optional */
+    unsigned products;
     result_writer *write;
-    bool is_header_only; /* the array's bytes follow what `write` writes, as they are */
+    bool (*suits)(const struct result *result, struct error *error); /* optional */
+    bool is_header_only; /* the result's bytes follow as they are, after what any `write` writes */
 };
 
 /* `word` is FILE, FILE:COLUMN or FILE:DTYPE:SHAPE, and FILE may be "-". `input` has its `decimal`
  * set. Whatever happens, end with input_close. */
 bool read_input(const char *word, struct input *input, struct error *error);
 
-/* NULL, "-" and a name with no ending give text. */
-const struct output_format *output_format_for(const char *path, struct error *error);
+/* `kind` and `params` are a job's. */
+enum product product_of(const char *kind, const json_t *params);
+
+/* With NULL, "-" or a name with no ending, an array is text, a picture PNG and a mesh PLY. */
+const struct output_format *output_format_for(const char *path, enum product product,
+                                              struct error *error);
 
 #endif

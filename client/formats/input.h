@@ -23,7 +23,7 @@ struct input {
 /* Fills in the array, having checked its size, and its bytes or their offset. */
 typedef bool input_reader(struct input *input, struct error *error);
 
-input_reader read_npy, read_raw, read_table, read_audio, read_png;
+input_reader read_npy, read_raw, read_table, read_audio, read_png, read_nifti, read_nrrd;
 
 /* Sets an error that starts with the input's name, and is false. */
 #define input_fails(input, error, format, ...)                                                     \

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "client/formats/elements.h"
 #include "client/formats/input.h"
 #include "client/formats/result.h"
 #include "common/memory.h"
@@ -90,22 +91,13 @@ static char *read_header(struct input *input)
     return NULL;
 }
 
-static void reverse(unsigned char *bytes, size_t size)
-{
-    for (size_t i = 0; i < size / 2; i++) {
-        unsigned char first = bytes[i];
-        bytes[i] = bytes[size - 1 - i];
-        bytes[size - 1 - i] = first;
-    }
-}
-
 /* In place. Extended precision is rounded to double. */
 static void convert(unsigned char *bytes, size_t parts, struct storage storage)
 {
     for (size_t i = 0; i < parts; i++) {
         unsigned char *part = bytes + i * storage.part_size;
         if (storage.is_big_endian)
-            reverse(part, storage.part_size);
+            swap_bytes(part, 1, storage.part_size);
         if (storage.part_size > sizeof(double)) {
             long double extended;
             memcpy(&extended, part, sizeof extended);
@@ -145,8 +137,9 @@ bool read_npy(struct input *input, struct error *error)
 bool write_npy_header(const struct result *result, struct output *output, struct error *error)
 {
     const struct array *array = &result->array;
-    char *header = text_format("{'descr': '<%c%zu', 'fortran_order': False, 'shape': (",
-                               dtype_kind(array->dtype), dtype_size(array->dtype));
+    char *header = text_format("{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
+                               dtype_size(array->dtype) > 1 ? '<' : '|', dtype_kind(array->dtype),
+                               dtype_size(array->dtype));
     for (int axis = 0; axis < array->rank; axis++)
         text_append(&header, "%" PRIu64 ",", array->shape[axis]);
     text_append(&header, "), }");

@@ -116,14 +116,22 @@ static void write_lines(FILE *script, const struct result *result)
 
 /* The brightest element stands for its block. */
 static double level_of_block(const struct result *result, uint64_t top, uint64_t left,
-                             uint64_t height, uint64_t width, struct shading shading)
+                             uint64_t height, uint64_t width, const struct shading *shading)
 {
     uint64_t rows = result_rows(result), columns = result_columns(result);
-    double level = shading.darkest;
+    double level = shading->darkest;
     for (uint64_t row = top; row < MIN(top + height, rows); row++)
         for (uint64_t column = left; column < MIN(left + width, columns); column++)
             level = fmax(level, level_of(result, row * columns + column));
-    return fmin(level, shading.brightest);
+    return fmin(level, shading->brightest);
+}
+
+static void write_palette(FILE *script, const struct colormap *map)
+{
+    fputs("set palette defined (", script);
+    for (size_t i = 0; i < MAX(map->count, 2); i++)
+        fprintf(script, "%s%zu '#%06" PRIx32 "'", i ? ", " : "", i, map->colors[i % map->count]);
+    fputs(")\n", script);
 }
 
 /* gnuplot wants two pixels each way, so it gets a single row or column twice, at half the size. */
@@ -133,18 +141,19 @@ static void write_picture(FILE *script, const struct result *result)
     uint64_t height = howmany(rows, MOST_PIXELS), width = howmany(columns, MOST_PIXELS);
     uint64_t row_copies = rows == 1 ? 2 : 1, column_copies = columns == 1 ? 2 : 1;
     struct shading shading = shading_for(result);
+    write_palette(script, &shading.colormap);
     fputs("$levels << END\n", script);
     for (uint64_t y = 0; y < rows * row_copies; y += height) {
         for (uint64_t x = 0; x < columns * column_copies; x += width)
             fprintf(
                 script, "%.9g ",
-                level_of_block(result, y / row_copies, x / column_copies, height, width, shading));
+                level_of_block(result, y / row_copies, x / column_copies, height, width, &shading));
         fputc('\n', script);
     }
     const char *label = is_complex(result->array.dtype) ? "Magnitude" : "Value";
     fprintf(script,
             "END\nset xlabel 'Column'\nset ylabel 'Row'\nset cblabel '%s%s'\nset key off\n"
-            "set palette gray\nset cbrange [%.17g:%.17g]\n"
+            "set cbrange [%.17g:%.17g]\n"
             "set xrange [-0.5:%" PRIu64 "-0.5]\nset yrange [%" PRIu64 "-0.5:-0.5]\n"
             "plot $levels matrix using (($1+0.5)*%g-0.5):(($2+0.5)*%g-0.5):3 with image\n",
             label, result->is_spectrum ? " (dB)" : "", shading.darkest, shading.brightest, columns,

@@ -3,7 +3,8 @@
 bool suits_page(const struct result *result, struct error *error)
 {
     return result->array.rank <= 2 ||
-           FAIL(error, ERROR_PARAMS, "the result has the shape %s; only .npy holds over two axes",
+           FAIL(error, ERROR_PARAMS,
+                "the result has the shape %s; only .npy, .nii and .nrrd hold over two axes",
                 format_shape(&result->array).text);
 }
 
@@ -17,18 +18,14 @@ uint64_t result_columns(const struct result *result)
     return result->array.shape[result->array.rank - 1];
 }
 
-double complex result_element(const struct result *result, uint64_t index)
+struct result result_frame(const struct result *result, uint64_t frame)
 {
-    switch (result->array.dtype) {
-    case DTYPE_FLOAT32:
-        return ((const float *)result->bytes)[index];
-    case DTYPE_FLOAT64:
-        return ((const double *)result->bytes)[index];
-    case DTYPE_COMPLEX64:
-        return ((const float complex *)result->bytes)[index];
-    case DTYPE_COMPLEX128:
-        return ((const double complex *)result->bytes)[index];
-    default:
-        return (double)((const int64_t *)result->bytes)[index];
-    }
+    struct result one = *result;
+    one.has_frames = false;
+    one.array.rank--;
+    memcpy(one.array.shape, result->array.shape + 1,
+           (size_t)one.array.rank * sizeof *one.array.shape);
+    one.size = array_bytes(&one.array);
+    one.bytes = (char *)result->bytes + frame * one.size;
+    return one;
 }

@@ -1,8 +1,11 @@
 #include "client/formats/shade.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #define DECIBELS_SHOWN 100
+#define STRAYS_SHARE 1e-3
+#define MOST_NARROWINGS 8
 
 double level_of(const struct result *result, uint64_t index)
 {
@@ -12,24 +15,61 @@ double level_of(const struct result *result, uint64_t index)
     return result->is_spectrum ? 20 * log10(cabs(element)) : cabs(element);
 }
 
-struct shading shading_for(const struct result *result)
+/* A hot voxel would leave the rest of a projection black. Returns a better brightest level. */
+static double without_strays(const struct result *result, struct shading shading)
+{
+    for (int turn = 0; turn < MOST_NARROWINGS; turn++) {
+        double quarter = shading.darkest + (shading.brightest - shading.darkest) / 4,
+               next = shading.darkest;
+        double bright = 0, dim = 0;
+        for (uint64_t i = 0, count = array_count(&result->array); i < count; i++) {
+            double level = level_of(result, i);
+            bright += level > quarter;
+            dim += level <= quarter && level > shading.darkest;
+            next = level <= quarter && level > next ? level : next;
+        }
+        if (bright > dim * STRAYS_SHARE)
+            break;
+        shading.brightest = next;
+    }
+    return shading.brightest;
+}
+
+static struct shading levels_in(const struct result *result)
 {
     struct shading shading = {INFINITY, -INFINITY};
     bool has_silence = false;
     for (uint64_t i = 0, count = array_count(&result->array); i < count; i++) {
         double level = level_of(result, i);
         has_silence |= level == -INFINITY;
-        if (isfinite(level))
-            shading =
-                (struct shading){fmin(shading.darkest, level), fmax(shading.brightest, level)};
+        if (isfinite(level)) {
+            shading.darkest = MIN(shading.darkest, level);
+            shading.brightest = MAX(shading.brightest, level);
+        }
     }
     if (shading.darkest > shading.brightest)
         return (struct shading){0, 1};
     if (result->is_spectrum &&
         (has_silence || shading.brightest - shading.darkest > DECIBELS_SHOWN))
         shading.darkest = shading.brightest - DECIBELS_SHOWN;
+    if (result->is_projection && shading.darkest < shading.brightest)
+        shading.brightest = without_strays(result, shading);
     if (shading.darkest == shading.brightest) /* an even picture is mid-grey */
         shading = (struct shading){shading.darkest - fmax(1, fabs(shading.darkest) / 2),
                                    shading.darkest + fmax(1, fabs(shading.darkest) / 2)};
+    return shading;
+}
+
+struct shading shading_for(const struct result *result)
+{
+    const struct shading *wish = &result->shading;
+    struct shading shading = wish->darkest == wish->brightest
+                                 ? levels_in(result)
+                                 : (struct shading){fmin(wish->darkest, wish->brightest),
+                                                    fmax(wish->darkest, wish->brightest)};
+    size_t count = shading.colormap.count = wish->colormap.count;
+    for (size_t i = 0; i < count; i++)
+        shading.colormap.colors[i] =
+            wish->colormap.colors[wish->darkest > wish->brightest ? count - 1 - i : i];
     return shading;
 }

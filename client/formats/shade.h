@@ -4,14 +4,10 @@
 
 #include "client/formats/result.h"
 
-/* The levels that are drawn black and white. */
-struct shading {
-    double darkest, brightest;
-};
-
 /* A real value, a complex one's magnitude, or a spectrum's magnitude in decibels. */
 double level_of(const struct result *result, uint64_t index);
 
+/* The result's own, with its levels filled in and the darkest the lower. */
 struct shading shading_for(const struct result *result);
 
 #endif

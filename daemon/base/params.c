@@ -61,12 +61,27 @@ bool take_integers(json_t *params, const char *key, int64_t *values, size_t most
     return taken(params, key);
 }
 
-size_t choice_index(const char *const *names, const char *name)
+bool take_reals(json_t *params, const char *key, double *values, size_t least, size_t most,
+                size_t *count, struct error *error)
 {
-    size_t index = 0;
-    while (names[index] && (!name || strcmp(names[index], name) != 0))
-        index++;
-    return index;
+    const json_t *found = field_given(params, key);
+    *count = json_is_array(found) ? json_array_size(found) : found != NULL;
+    if (!found)
+        return taken(params, key);
+    if (*count >= least && *count <= most && json_is_number(found))
+        values[0] = json_number_value(found);
+    else if (*count < least || *count > most || !reals_from_json(found, values, *count))
+        return most == 1 ? mistyped(key, "a number", error)
+               : least == most
+                   ? FAIL(error, ERROR_PARAMS, "%s must list %zu numbers", key, most)
+                   : FAIL(error, ERROR_PARAMS, "%s must list %zu to %zu numbers", key, least, most);
+    return taken(params, key);
+}
+
+bool take_real(json_t *params, const char *key, double *value, struct error *error)
+{
+    size_t count;
+    return take_reals(params, key, value, 1, 1, &count, error);
 }
 
 bool take_choice(json_t *params, const char *key, const char *const *names, size_t *index,

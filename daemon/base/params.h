@@ -7,6 +7,7 @@
 
 #include "common/error.h"
 #include "common/json.h"
+#include "common/text.h"
 
 #define MAX_TEXT_BYTES 1024
 
@@ -17,10 +18,14 @@ bool take_flag(json_t *params, const char *key, bool *value, struct error *error
 bool take_integers(json_t *params, const char *key, int64_t *values, size_t most, size_t *count,
                    struct error *error);
 
-/* `names` ends with NULL, whose index choice_index gives for a name that is not among them. */
+/* The same for any numbers. `count` is 0 if there are none. */
+bool take_reals(json_t *params, const char *key, double *values, size_t least, size_t most,
+                size_t *count, struct error *error);
+bool take_real(json_t *params, const char *key, double *value, struct error *error);
+
+/* `names` ends with NULL. */
 bool take_choice(json_t *params, const char *key, const char *const *names, size_t *index,
                  struct error *error);
-size_t choice_index(const char *const *names, const char *name);
 
 /* These also take a string, as it would be typed on the command line. */
 bool take_count(json_t *params, const char *key, int64_t *value, struct error *error);

@@ -23,6 +23,8 @@ const struct shape shape_cpu = {
     .fft_items = 1,
     .fft_tile_bytes = 128 << 10,
     .direct_items = 1,
+    .map_run = 256,
+    .map_run_bytes = 2048,
     .launches_in_step = 2,
     .launch_bits = 31,
 };
@@ -45,6 +47,8 @@ const struct shape shape_gpu = {
     .fft_items = 256,
     .fft_tile_bytes = 32 << 10,
     .direct_items = 128,
+    .map_run = 16,
+    .map_run_bytes = 16,
     .launches_in_step = 16,
     .launch_bits = 34,
 };
@@ -68,6 +72,8 @@ const struct shape shape_compact = {
     .fft_items = 64,
     .fft_tile_bytes = 16 << 10,
     .direct_items = 32,
+    .map_run = 8,
+    .map_run_bytes = 32,
     .launches_in_step = 4,
     .launch_bits = 30,
 };

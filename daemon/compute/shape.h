@@ -16,8 +16,9 @@ struct shape {
     unsigned array_items; /* in a group of a kernel that goes over an array's elements */
     unsigned fft_lanes, fft_items, fft_tile_bytes;
     unsigned direct_items;
+    unsigned map_run, map_run_bytes; /* the most that an item takes of a row at a time */
     unsigned launches_in_step;
-    unsigned launch_bits; /* a launch of a direct convolution has 2 to this many products */
+    unsigned launch_bits; /* a launch that can be cut has about 2 to this many operations */
 };
 
 extern const struct shape shape_cpu, shape_gpu, shape_compact;

@@ -21,7 +21,7 @@ static bool can_run_kernels(cl_device_id device)
 static bool describe(cl_device_id device, struct device_info *info)
 {
     cl_device_type type = 0;
-    cl_device_fp_config doubles = 0;
+    cl_device_fp_config doubles = 0, singles = 0;
     *info = (struct device_info){.handle = device};
     bool known = QUERY(device, CL_DEVICE_TYPE, type) && QUERY(device, CL_DEVICE_NAME, info->name) &&
                  QUERY(device, CL_DRIVER_VERSION, info->driver) &&
@@ -33,6 +33,8 @@ static bool describe(cl_device_id device, struct device_info *info)
                  QUERY(device, CL_DEVICE_MAX_COMPUTE_UNITS, info->compute_units);
     info->is_cpu = type & CL_DEVICE_TYPE_CPU;
     info->has_doubles = QUERY(device, CL_DEVICE_DOUBLE_FP_CONFIG, doubles) && doubles != 0;
+    info->divides_exactly = QUERY(device, CL_DEVICE_SINGLE_FP_CONFIG, singles) &&
+                            singles & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     return known;
 }
 

@@ -11,7 +11,7 @@ struct device_info {
     cl_device_id handle;
     char id[32]; /* the same after a reboot */
     char name[256], driver[256];
-    bool is_cpu, has_doubles;
+    bool is_cpu, has_doubles, divides_exactly;
     cl_ulong memory, largest_buffer, local_memory;
     size_t max_group_size;
     cl_uint compute_units, preferred_lanes;

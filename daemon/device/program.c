@@ -1,11 +1,9 @@
 #include "daemon/device/program.h"
 
 #include <assert.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 #include "common/embedded.h"
 #include "common/memory.h"
@@ -16,7 +14,8 @@
 
 struct program {
     struct program *next;
-    char *options; /* these name the files too, so they identify the program */
+    char *options; /* these name the files too, so with the next they identify the program */
+    char *generated;
     cl_program handle;
     cl_kernel kernels[MAX_KERNELS];
     cl_uint kernel_count;
@@ -49,16 +48,9 @@ static char *source_for(const struct program_recipe *recipe)
     append_file(&source, "lanes.cl");
     for (size_t i = 0; i < COUNT_OF(recipe->files) && recipe->files[i]; i++)
         append_file(&source, recipe->files[i]);
+    if (recipe->generated)
+        text_append(&source, "#line 1 \"generated\"\n%s", recipe->generated);
     return source;
-}
-
-static char *cache_path(const struct device *device, const char *options, const char *source)
-{
-    char *key =
-        text_format("%s\n%s\n%s\n%s", device->info.driver, device->info.name, options, source);
-    uint64_t hash = XXH3_64bits(key, strlen(key));
-    free(key);
-    return text_format("%s/%016" PRIx64 ".program", device->cache_folder, hash);
 }
 
 static void print_build_log(const struct device *device, cl_program program)
@@ -89,40 +81,67 @@ static void build(struct device *device, struct program *program,
 {
     /* Without -w, PoCL prints counts of warnings about vector ABIs into the log. */
     char *options =
-        text_format("-cl-std=CL1.2 -w -DON_CPU=%d %s", device->info.is_cpu, program->options);
-    char *source = source_for(recipe), *path = cache_path(device, options, source);
-    program->handle = program_cache_load(device, path, options);
+        text_format("-cl-std=CL1.2 -w -DON_CPU=%d %s%s", device->info.is_cpu, program->options,
+                    recipe->generated && device->info.divides_exactly
+                        ? " -cl-fp32-correctly-rounded-divide-sqrt"
+                        : "");
+    char *source = source_for(recipe);
+    struct cache_entry entry = cache_entry_for(device, options, source, recipe->generated);
+    program->handle = program_cache_load(device, &entry, options);
     if (!program->handle) {
         program->handle = compile(device, options, source);
         if (device->status == CL_SUCCESS)
-            program_cache_save(program->handle, path);
+            program_cache_save(program->handle, &entry);
     }
     if (device->status == CL_SUCCESS)
         device_check(device,
                      clCreateKernelsInProgram(program->handle, MAX_KERNELS, program->kernels,
                                               &program->kernel_count),
                      "load a kernel");
-    free(path);
+    cache_entry_clear(&entry);
     free(source);
     free(options);
+}
+
+static struct program *unlink_program(struct program **link)
+{
+    struct program *program = *link;
+    *link = program->next;
+    program->next = NULL;
+    return program;
+}
+
+/* The list is in the order of last use. */
+static void forget_oldest_generated(struct device *device)
+{
+    unsigned count = 0;
+    for (struct program **link = &device->programs; *link; link = &(*link)->next) {
+        if ((*link)->generated && ++count > MAX_GENERATED_PROGRAMS) {
+            programs_release(unlink_program(link));
+            return;
+        }
+    }
 }
 
 static const struct program *find_program(struct device *device,
                                           const struct program_recipe *recipe)
 {
     char *options = options_for(recipe);
-    for (struct program *known = device->programs; known; known = known->next) {
-        if (strcmp(known->options, options) == 0) {
-            free(options);
-            return known;
-        }
+    struct program **link = &device->programs, *program;
+    while (*link && (strcmp((*link)->options, options) != 0 ||
+                     !text_equals((*link)->generated, recipe->generated)))
+        link = &(*link)->next;
+    if (*link) {
+        program = unlink_program(link);
+        free(options);
+    } else {
+        program = NEW(struct program);
+        *program = (struct program){.options = options, text_copy(recipe->generated)};
+        build(device, program, recipe);
+        forget_oldest_generated(device);
     }
-    struct program *program = NEW(struct program);
-    program->options = options;
     program->next = device->programs;
-    device->programs = program;
-    build(device, program, recipe);
-    return program;
+    return device->programs = program;
 }
 
 void device_load_program(struct device *device, const struct program_recipe *recipe)
@@ -159,6 +178,7 @@ void programs_release(struct program *programs)
         if (program->handle)
             clReleaseProgram(program->handle);
         free(program->options);
+        free(program->generated);
         free(program);
     }
 }

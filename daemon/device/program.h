@@ -4,13 +4,18 @@
 
 #include "daemon/device/device.h"
 
+#define MAX_GENERATED_PROGRAMS 32
+
 struct program_recipe {
     const char *files[14]; /* from kernels/, after arguments.h and lanes.cl */
     unsigned lanes, items;
     struct {
         const char *name;
         unsigned value;
-    } macros[2];
+    } macros[6];
+    /* Follows the files. Such a program rounds its divisions correctly, where the device can, and
+     * its kernels last only until MAX_GENERATED_PROGRAMS others have been asked for. */
+    const char *generated;
 };
 
 struct kernel device_kernel(struct device *device, const struct program_recipe *recipe,

@@ -1,8 +1,10 @@
 #include "daemon/device/program_cache.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -10,6 +12,24 @@
 #include "common/files.h"
 #include "common/memory.h"
 #include "common/text.h"
+
+#define FILES_FOR_GENERATED 4096
+
+struct cache_entry cache_entry_for(const struct device *device, const char *options,
+                                   const char *source, bool is_generated)
+{
+    char *key =
+        text_format("%s\n%s\n%s\n%s", device->info.driver, device->info.name, options, source);
+    uint64_t hash = XXH3_64bits(key, strlen(key));
+    return (struct cache_entry){key, text_format("%s/%016" PRIx64 ".program", device->cache_folder,
+                                                 is_generated ? hash % FILES_FOR_GENERATED : hash)};
+}
+
+void cache_entry_clear(struct cache_entry *entry)
+{
+    free(entry->key);
+    free(entry->path);
+}
 
 /* Drivers crash on a damaged binary, so none reaches them. */
 static unsigned char *read_checked(int file, size_t *size)
@@ -26,20 +46,21 @@ static unsigned char *read_checked(int file, size_t *size)
     return NULL;
 }
 
-cl_program program_cache_load(const struct device *device, const char *path, const char *options)
+cl_program program_cache_load(const struct device *device, const struct cache_entry *entry,
+                              const char *options)
 {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    int file = open(entry->path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return NULL;
-    size_t size;
-    unsigned char *binary = read_checked(file, &size);
+    size_t size = 0, key_size = strlen(entry->key) + 1;
+    unsigned char *contents = read_checked(file, &size);
+    cl_program program = NULL;
     close(file);
-    if (!binary)
-        return NULL;
-
-    cl_program program = clCreateProgramWithBinary(device->context, 1, &device->info.handle, &size,
-                                                   (const unsigned char **)&binary, NULL, NULL);
-    free(binary);
+    if (contents && size > key_size && memcmp(contents, entry->key, key_size) == 0)
+        program = clCreateProgramWithBinary(
+            device->context, 1, &device->info.handle, &(size_t){size - key_size},
+            &(const unsigned char *){contents + key_size}, NULL, NULL);
+    free(contents);
     if (program && clBuildProgram(program, 1, &device->info.handle, options, NULL, NULL)) {
         clReleaseProgram(program);
         return NULL;
@@ -62,13 +83,14 @@ static void write_checked(const char *path, const unsigned char *binary, size_t 
     free(folder);
 }
 
-void program_cache_save(cl_program program, const char *path)
+void program_cache_save(cl_program program, const struct cache_entry *entry)
 {
-    size_t size = 0;
+    size_t size = 0, key_size = strlen(entry->key) + 1;
     if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) || size == 0)
         return;
-    unsigned char *binary = allocate(size, 1);
+    unsigned char *contents = allocate(key_size + size, 1);
+    unsigned char *binary = mempcpy(contents, entry->key, key_size);
     if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS)
-        write_checked(path, binary, size);
-    free(binary);
+        write_checked(entry->path, contents, key_size + size);
+    free(contents);
 }

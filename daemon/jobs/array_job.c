@@ -56,7 +56,9 @@ struct need array_job_need(const struct job_kind *kind, const json_t *params)
 
 struct array array_job_result(const struct job_kind *kind, const json_t *params)
 {
-    return kind->plan(kind, params).result;
+    struct array result = kind->plan(kind, params).result;
+    result.placement = job_input(params, 0).placement;
+    return result;
 }
 
 void *array_job_start(const struct job_kind *kind, struct device *device, const json_t *params)

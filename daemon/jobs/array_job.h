@@ -24,6 +24,11 @@ struct array_job {
     struct error failure;
 };
 
+static inline size_t job_input_count(const json_t *params)
+{
+    return json_array_size(json_object_get(params, "inputs"));
+}
+
 struct array job_input(const json_t *params, size_t index);
 
 /* Reads a list of different axes of an array, each perhaps counted from the end.

@@ -1,8 +1,8 @@
 #include "daemon/jobs/kind.h"
 
-const struct job_kind *const job_kinds[] = {&pi_kind,        &fft_kind,   &ifft_kind,
-                                            &rfft_kind,      &irfft_kind, &convolve_kind,
-                                            &correlate_kind, NULL};
+const struct job_kind *const job_kinds[] = {
+    &pi_kind,        &fft_kind, &ifft_kind,   &rfft_kind, &irfft_kind, &convolve_kind,
+    &correlate_kind, &map_kind, &render_kind, &mesh_kind, NULL};
 
 const struct job_kind *job_kind_named(const char *name)
 {

@@ -6,6 +6,7 @@
 #include "daemon/device/device.h"
 
 #define MAX_STATE_PARTS 3
+#define ANY_INPUTS SIZE_MAX /* up to MAX_INPUTS */
 
 /* What a job takes, or what a device can give. */
 struct room {
@@ -20,9 +21,10 @@ static inline bool fits(struct room need, struct room capacity)
 }
 
 struct need {
-    struct room room; /* with that for a saved state */
-    uint64_t result_bytes;
-    double work; /* roughly, in multiply-adds */
+    struct room room;      /* with that for a saved state */
+    uint64_t result_bytes; /* at most */
+    double work;           /* roughly, in multiply-adds */
+    bool has_checkpoints;
 };
 
 struct device_bytes {
@@ -34,7 +36,8 @@ struct step_report {
     /* A wrong result is the device's fault, and a failure the job's own. */
     enum { STEP_MORE, STEP_FINISHED, STEP_WRONG, STEP_FAILED } outcome;
     double progress;
-    const char *objection; /* why it is wrong, or has failed */
+    bool is_between_states; /* a few more steps will bring it to one that can be saved */
+    const char *objection;  /* why it is wrong, or has failed */
     struct device_bytes result;
     bool verified;
     uint64_t fingerprint; /* of a verified result (compute/fingerprint.h) */
@@ -51,9 +54,11 @@ struct job_kind {
     const char *name;
     size_t input_count;
     bool keeps_time; /* for `stats`, unless the job says otherwise */
+    bool compiles;   /* its `start` may wait for a compiler */
 
     /* In the daemon. `check` takes the kind's parameters out of a request (base/params.h) and
-     * returns them in the form that the other functions get, or NULL. "inputs" is added to that. */
+     * returns them in the form that the other functions get, or NULL. "inputs" is added to that.
+     * The arrays after the last input have the rank 0. */
     json_t *(*check)(const struct job_kind *kind, json_t *request, const struct array *inputs,
                      struct error *error);
     struct need (*need)(const struct job_kind *kind, const json_t *params);
@@ -64,7 +69,8 @@ struct job_kind {
     void (*explain_misfit)(const json_t *params, const struct room *devices, size_t count,
                            struct error *error);
 
-    /* In a worker. `warm_up` loads every kernel, so that no job waits for a compiler. */
+    /* In a worker. `warm_up`, which is optional, loads the kernels, so that no job waits for them.
+     */
     void (*warm_up)(struct device *device);
     void *(*start)(const struct job_kind *kind, struct device *device, const json_t *params);
     struct device_bytes (*input)(void *job, size_t index); /* filled before the first step */
@@ -72,14 +78,15 @@ struct job_kind {
     void (*destroy)(void *job);
 
     /* Optional, between any two steps. To go back to a saved state: `reopen`, which gives NULL if
-     * it cannot use `about`; fill the parts that `save` then shows; and `resume`. */
+     * it cannot use `about`; fill the parts that `save` then shows; and `resume`, if there is one.
+     */
     struct saved_state (*save)(void *job);
     void *(*reopen)(struct device *device, const json_t *params, const json_t *about, int64_t step);
     void (*resume)(void *job);
 };
 
 extern const struct job_kind pi_kind, fft_kind, ifft_kind, rfft_kind, irfft_kind, convolve_kind,
-    correlate_kind;
+    correlate_kind, map_kind, render_kind, mesh_kind;
 
 /* Ends with NULL. */
 extern const struct job_kind *const job_kinds[];

@@ -44,7 +44,7 @@ static struct need need(const struct job_kind *kind, const json_t *params)
     (void)kind;
     struct pi_request request = request_from(params);
     return (struct need){room_for(request), request.digits + FRAME_BYTES,
-                         (double)request.digits * WORK_FOR_A_DIGIT};
+                         (double)request.digits * WORK_FOR_A_DIGIT, .has_checkpoints = true};
 }
 
 static void explain_misfit(const json_t *params, const struct room *devices, size_t count,

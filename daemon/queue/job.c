@@ -27,6 +27,12 @@ void job_charge_checkpoints(struct job *job, int64_t bytes)
     job->record.checkpoint_bytes = bytes;
 }
 
+void job_refund_disk(struct job *job, int64_t bytes)
+{
+    job->owner->disk_bytes -= bytes;
+    job->record.disk_bytes -= bytes;
+}
+
 void job_change(struct job *job, enum job_state state, const char *reason)
 {
     struct job_record *record = &job->record;

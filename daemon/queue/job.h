@@ -80,6 +80,9 @@ struct ledger {
  */
 void job_change(struct job *job, enum job_state state, const char *reason);
 
+/* Gives back what was set aside for a result that turned out smaller. */
+void job_refund_disk(struct job *job, int64_t bytes);
+
 /* Sets what its checkpoints count against its owner's disk limit. */
 void job_charge_checkpoints(struct job *job, int64_t bytes);
 

@@ -175,5 +175,6 @@ struct fit roster_fit(const struct roster *roster, struct need need, const char 
             *(roster->devices[i].is_cpu ? &cpus : &gpus) |= (uint64_t)1 << i;
     enum lane lane = policy_lane(need.work, !gpus);
     uint64_t fallback = lane == policy_lane(need.work, true) ? 0 : cpus;
-    return (struct fit){(gpus | cpus) & ~fallback, fallback, need.room.memory, lane};
+    return (struct fit){(gpus | cpus) & ~fallback, fallback, need.room.memory,
+                        need.result_bytes,         lane,     need.has_checkpoints};
 }

@@ -15,8 +15,9 @@ struct roster {
 struct fit {
     uint64_t devices;  /* a bit for each of the roster's */
     uint64_t fallback; /* CPUs, on which a job that is short on its GPUs would be long */
-    uint64_t memory;
+    uint64_t memory, result_bytes;
     enum lane lane;
+    bool has_checkpoints;
 };
 
 /* `selection` is "all", ids with commas between, or NULL: every GPU, or with no GPU the CPUs.

@@ -62,7 +62,7 @@ static struct claim claim_in(const struct berth *berth)
     claim.seconds = has_advanced ? job->record.compute_seconds - notes->turn_began_at : 0;
     claim.earlier_seconds = notes->turn_began_at;
     claim.progress = job->record.progress;
-    claim.can_checkpoint = job_kind_named(job->record.kind)->save;
+    claim.can_checkpoint = job->fit.has_checkpoints;
     claim.is_leaving = job->stop != STOP_NONE;
     return claim;
 }

@@ -50,7 +50,7 @@ static bool read_inline(const json_t *values, struct array *array, void **bytes,
 
 static bool read_described(json_t *description, struct array *array, struct error *error)
 {
-    static const char *const keys[] = {"dtype", "shape", "order", "rate"};
+    static const char *const keys[] = {"dtype", "shape", "order", "rate", "geometry"};
     if (!array_from_json(description, array, error))
         return false;
     for (size_t i = 0; i < COUNT_OF(keys); i++)
@@ -80,10 +80,12 @@ bool take_inputs_of(const struct job_kind *kind, json_t *params, uint64_t size,
 {
     const json_t *list = json_object_get(params, "inputs");
     uint64_t described = 0;
-    *inputs = (struct inputs){kind->input_count};
-    if (json_array_size(list) != kind->input_count)
-        return FAIL(error, ERROR_PARAMS, "%s takes a list of %zu in inputs", kind->name,
-                    kind->input_count);
+    bool is_free = kind->input_count == ANY_INPUTS;
+    *inputs = (struct inputs){0};
+    if (is_free ? json_array_size(list) > MAX_INPUTS : json_array_size(list) != kind->input_count)
+        return FAIL(error, ERROR_PARAMS, "%s takes a list of %s%zu in inputs", kind->name,
+                    is_free ? "up to " : "", is_free ? MAX_INPUTS : kind->input_count);
+    inputs->count = json_array_size(list);
     for (size_t i = 0; i < inputs->count; i++) {
         if (!read_input(json_array_get(list, i), inputs, i, error))
             return false;

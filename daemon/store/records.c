@@ -18,11 +18,11 @@ const char *const job_state_names[JOB_STATES] = {"queued", "running", "paused",
     X(INTEGER, failed_checks) X(INTEGER, checkpoint_step) X(INTEGER, checkpoint_bytes) \
     X(INTEGER, resumed_from) X(INTEGER, verified) X(INTEGER, result_size) \
     X(INTEGER, result_checksum) X(INTEGER, has_small_result) X(INTEGER, blamed) \
-    X(INTEGER, damaged) X(INTEGER, keep_time)
+    X(INTEGER, damaged) X(INTEGER, keep_time) X(INTEGER, disk_bytes)
 #define FIXED_COLUMNS(X) \
     X(INTEGER, uid) X(TEXT, user) X(TEXT, kind) X(TEXT, params) X(TEXT, name) X(TEXT, key) \
     X(TEXT, wanted_device) X(INTEGER, priority) X(REAL, time_limit) \
-    X(REAL, submitted_at) X(INTEGER, upload) X(INTEGER, disk_bytes) X(TEXT, checksums) \
+    X(REAL, submitted_at) X(INTEGER, upload) X(TEXT, checksums) \
     X(TEXT, prerequisites)
 #define LATER_COLUMNS(X) CHANGING_COLUMNS(X) X(INTEGER, id) FIXED_COLUMNS(X)
 /* clang-format on */

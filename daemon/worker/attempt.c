@@ -1,5 +1,6 @@
 #include "daemon/worker/attempt.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -7,6 +8,7 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/text.h"
+#include "common/units.h"
 #include "daemon/store/spool.h"
 #include "daemon/worker/delivery.h"
 #include "daemon/worker/intake.h"
@@ -18,6 +20,7 @@
 /* The device runs a step behind the host, so the first steps say nothing about the later ones. */
 #define STEPS_TO_LEARN_FROM 3
 #define FIRST_STEP_BYTES_PER_SECOND 20e6 /* a very slow machine, going over the job's memory */
+#define COMPILER_SECONDS 300
 #define PATIENCE_IN_STEPS 10
 #define DISK_PATIENCE_IN_STALLS 6 /* a sync on a busy disk can take long */
 
@@ -210,6 +213,15 @@ static void after_delivery(uv_work_t *work, int status)
                  delivery->error.message);
 }
 
+/* A job with a checkpoint is promised to last, and needs its inputs to resume. */
+static bool sync_inputs(struct attempt *attempt)
+{
+    return attempt->durable || !intake_uses_disk(&attempt->assignment) ||
+           spool_sync(workshop_of(attempt)->state_folder) ||
+           FAIL(&attempt->checkpoint_error, ERROR_FAILED, "cannot sync its inputs: %s",
+                strerror(errno));
+}
+
 /* The last one stays beside the new one, in case that is never finished or later found damaged. */
 static void run_checkpoint(uv_work_t *work)
 {
@@ -217,6 +229,7 @@ static void run_checkpoint(uv_work_t *work)
     double start = clock_seconds();
     remove_checkpoints(attempt, attempt->durable_step);
     attempt->checkpoint_written =
+        sync_inputs(attempt) &&
         snapshot_write(&attempt->snapshot, &attempt->assignment, &attempt->checkpoint_error);
     attempt->checkpoint_cost = clock_seconds() - start;
 }
@@ -322,7 +335,8 @@ static void take_turn(uv_idle_t *turn)
     else if (attempt->report.outcome == STEP_FINISHED && attempt->order != CANCEL)
         start_task(attempt, attempt->report.result.size > SMALL_BYTES, run_delivery,
                    after_delivery);
-    else if (attempt->order == GO_ON)
+    else if (attempt->order == GO_ON ||
+             (attempt->order == PAUSE && attempt->report.is_between_states))
         step(attempt);
     else if (attempt->order == CANCEL || !start_checkpoint(attempt))
         stop(attempt);
@@ -347,6 +361,8 @@ static void restore_or_start(struct attempt *attempt)
 {
     struct assignment *assignment = &attempt->assignment;
     struct workshop *workshop = assignment->workshop;
+    unsigned compilations = workshop->device->compilations;
+    double start = clock_seconds();
     int64_t step = INT64_MAX;
     do
         step = assignment->kind->reopen
@@ -356,6 +372,9 @@ static void restore_or_start(struct attempt *attempt)
     if (!attempt->job)
         attempt->job =
             assignment->kind->start(assignment->kind, workshop->device, assignment->params);
+    if (workshop->device->compilations > compilations)
+        note(attempt, text_format("compiled its kernel in %s",
+                                  format_duration(clock_seconds() - start).text));
     attempt->durable |= step > 0;
     attempt->durable_step = attempt->snapshot.step = step;
     tell(attempt, json_pack("{ss sI}", "type", "started", "step", (json_int_t)step));
@@ -379,18 +398,19 @@ void attempt_start(struct workshop *workshop, const json_t *order, struct blob *
     attempt->first_patience = field_number(order, "memory") / FIRST_STEP_BYTES_PER_SECOND;
     attempt->disk_patience =
         attempt->first_patience + DISK_PATIENCE_IN_STALLS * field_number(order, "stall_seconds");
+    attempt->first_patience += assignment->kind->compiles ? COMPILER_SECONDS : 0;
     uv_idle_init(&workshop->loop, &attempt->turn);
     uv_timer_init(&workshop->loop, &attempt->pulse);
     uv_timer_start(&attempt->pulse, on_pulse, PULSE_MILLISECONDS, PULSE_MILLISECONDS);
 
     report_progress(assignment);
     restore_or_start(attempt);
-    for (size_t i = 0; i < assignment->kind->input_count; i++)
+    for (size_t i = 0; i < json_array_size(assignment->inputs); i++)
         attempt->inputs[i] = assignment->kind->input(attempt->job, i);
     if (intake_uses_disk(assignment)) /* through another queue, so after any clearing */
         device_finish(workshop->device);
     attempt->seconds = clock_seconds() - start;
-    if (assignment->kind->input_count > 0 && workshop->device->status == CL_SUCCESS)
+    if (json_array_size(assignment->inputs) > 0 && workshop->device->status == CL_SUCCESS)
         start_task(attempt, intake_uses_disk(assignment), run_intake, after_intake);
     else
         uv_idle_start(&attempt->turn, take_turn);

@@ -134,7 +134,8 @@ void *snapshot_restore(struct assignment *assignment, int64_t step,
             error_set(error, ERROR_FAILED, "its description does not match the job");
     }
     if (job && fill_parts(assignment, job, &reader, pulse, error)) {
-        assignment->kind->resume(job);
+        if (assignment->kind->resume)
+            assignment->kind->resume(job);
     } else if (job) {
         assignment->kind->destroy(job);
         job = NULL;

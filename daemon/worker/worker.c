@@ -68,7 +68,8 @@ static bool equip(struct workshop *workshop, const struct device_info *info, str
         return false;
     workshop->conveyor = conveyor_create(workshop->device);
     for (const struct job_kind *const *kind = job_kinds; *kind; kind++)
-        (*kind)->warm_up(workshop->device);
+        if ((*kind)->warm_up)
+            (*kind)->warm_up(workshop->device);
     device_finish(workshop->device);
     return device_is_sound(workshop->device, error);
 }

@@ -18,8 +18,9 @@ def pytest_addoption(parser):
     parser.addoption("--kills", type=int, default=30, help="how many kill -9s to send")
     parser.addoption("--power-cuts", type=int, default=10, help="how many power cuts to make")
     parser.addoption("--longest", type=int, default=20, help="FFTs of up to 2 to this power")
+    parser.addoption("--expressions", type=int, default=40, help="how many random ones to try")
     parser.addoption(
-        "--data", type=Path, default=PUBLIC_DATA, help="a folder of public npy/ and wav/ files"
+        "--data", type=Path, default=PUBLIC_DATA, help="a folder of public files, by their formats"
     )
     parser.addoption("--seed", type=int, default=1, help="for those, and for random arrays")
 

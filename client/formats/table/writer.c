@@ -40,14 +40,14 @@ static char *print_element(char *text, const struct result *result, uint64_t ind
 {
     enum dtype dtype = result->array.dtype;
     if (is_integer(dtype))
-        return text + sprintf(text, "%" PRId64, ((const int64_t *)result->bytes)[index]);
+        return text + sprintf(text, "%" PRId64, integer_at(result->bytes, dtype, index));
     double complex element = result_element(result, index);
-    text = print_real(text, creal(element), is_single(dtype), !is_complex(dtype));
+    text = print_real(text, creal(element), !is_double(dtype), !is_complex(dtype));
     if (!is_complex(dtype))
         return text;
     if (!signbit(cimag(element)) || isnan(cimag(element)))
         *text++ = '+';
-    return stpcpy(print_real(text, cimag(element), is_single(dtype), false), "j");
+    return stpcpy(print_real(text, cimag(element), !is_double(dtype), false), "j");
 }
 
 static void print_share(void *context, size_t thread)

@@ -194,9 +194,9 @@ bool convolution_overflowed(struct engine *engine, const struct convolution *con
     if (index == NO_OVERFLOW)
         return false;
     const struct layout layout = lay_out(convolution);
-    for (int place = layout.outputs.rank - 1; place >= 0; place--) {
-        indices[layout.order[place]] = index % layout.outputs.shape[place];
-        index /= layout.outputs.shape[place];
-    }
+    uint64_t placed[MAX_RANK];
+    array_indices(&layout.outputs, index, placed);
+    for (int place = 0; place < layout.outputs.rank; place++)
+        indices[layout.order[place]] = placed[place];
     return true;
 }

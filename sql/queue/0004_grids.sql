@@ -1,0 +1,1 @@
+-- The kinds map, render and mesh. No table changes, but an older gpud could not run these jobs.
