@@ -12,7 +12,11 @@ noinst_LIBRARIES = libcommon.a libcompute.a libdaemon.a libclient.a
 dist_man_MANS = man/gpuctl.1 man/gpud.conf.5 man/gpud.8
 dist_doc_DATA = README.md CHANGELOG.md \
     docs/administration.md docs/architecture.md docs/arrays.md docs/benchmarks.md docs/files.md \
-    docs/pi.md docs/protocol.md docs/recovery.md docs/sharing.md docs/testing.md
+    docs/map.md docs/pi.md docs/protocol.md docs/recovery.md docs/sharing.md docs/testing.md \
+    docs/volumes.md
+picturesdir = $(docdir)/pictures
+dist_pictures_DATA = docs/pictures/cut.png docs/pictures/gyroid.png docs/pictures/life.png \
+    docs/pictures/orbital.png docs/pictures/p.png docs/pictures/spectrum.png
 
 libcommon_a_SOURCES = \
     common/array.c common/array.h common/clock.c common/clock.h common/colormap.c \
@@ -148,10 +152,10 @@ KERNELS = \
     kernels/fft.cl kernels/fingerprint.cl kernels/fold.cl kernels/gather.cl kernels/in_doubles.cl \
     kernels/in_floats.cl kernels/integers.cl kernels/join.cl kernels/lanes.cl kernels/limbs.cl \
     kernels/map.cl kernels/map_access.cl kernels/map_arguments.h kernels/map_floats.cl \
-    kernels/map_integers.cl kernels/map_total.cl kernels/mesh.cl kernels/overlap.cl kernels/ray.cl \
-    kernels/reach.cl kernels/render.cl kernels/residues.cl kernels/rows.cl kernels/split.cl \
-    kernels/survey.cl kernels/text.cl kernels/tiling.cl kernels/total.cl kernels/volume.cl \
-    kernels/volume_arguments.h
+    kernels/map_integers.cl kernels/map_runs.cl kernels/map_total.cl kernels/mesh.cl \
+    kernels/overlap.cl kernels/ray.cl kernels/reach.cl kernels/render.cl kernels/residues.cl \
+    kernels/rows.cl kernels/split.cl kernels/survey.cl kernels/text.cl kernels/tiling.cl \
+    kernels/total.cl kernels/volume.cl kernels/volume_arguments.h
 QUEUE_SCHEMA = sql/queue/0001_jobs.sql sql/queue/0002_arrays.sql sql/queue/0003_users.sql \
     sql/queue/0004_grids.sql
 CHECKPOINT_SCHEMA = sql/checkpoint/0001_chunks.sql

@@ -12,14 +12,10 @@ INLINE uint first_failure(uint so_far, uint lane, uint check)
 
 INLINE void report(global uint *failures, const struct site *site, uint failure)
 {
-    uint lane = failure >> 16;
-    if (lane >= site->lanes || failures[FAILED_STEP] < site->pass->step)
-        return;
-    global uint *first = failures + FAILED_POSITIONS + (failure & USHRT_MAX);
-    if (site->position + lane < *first) {
-        atomic_min(first, site->position + lane);
-        atomic_min(failures + FAILED_STEP, site->pass->step);
-    }
+    uint lane = failure >> 16, step = site->pass->step;
+    if (failure != NO_FAILURE && lane < site->lanes &&
+        atomic_min(failures + FAILED_STEP, step) >= step)
+        atomic_min(failures + FAILED_POSITIONS + (failure & USHRT_MAX), site->position + lane);
 }
 
 INLINE void locate(struct site *site, uint run)
@@ -29,10 +25,13 @@ INLINE void locate(struct site *site, uint run)
     site->indices[0] = column;
     site->position = row * pass->lengths[0].value + column;
     site->lanes = min(pass->lengths[0].value - column, (uint)RUN);
-    UNROLL
-    for (uint axis = 1; axis < AXES; axis++)
-        site->indices[axis] =
-            axis + 1 == AXES || row == 0 ? row : take_remainder(&row, pass->lengths[axis]);
+    site->indices[1] = row;
+    if (pass->rank > 2) {
+        UNROLL
+        for (uint axis = 1; axis < AXES; axis++)
+            site->indices[axis] =
+                axis + 1 == AXES ? row : take_remainder(&row, pass->lengths[axis]);
+    }
 }
 
 /* The first item gets the total of the group. */

@@ -1,4 +1,4 @@
-/* Moves runs of elements between arrays and an item's own memory. Their size in bytes is known when
+/* Finds and reads the elements of a run, and those beside it. Their size in bytes is known when
  * this is compiled, and so are the offsets, so that on a GPU a run stays in registers. */
 
 /* An item alone in its group loops over a long run, for the compiler to make vectors of. */
@@ -16,7 +16,7 @@ struct site {
     const struct map_pass *pass;
     global const void *inputs[MAX_INPUTS];
     global const uint4 *constants;
-    uint indices[AXES], position, lanes;
+    uint indices[MAX_RANK], position, lanes;
 };
 
 /* An element or a chunk of them travels in the low bytes of a uint4. */
@@ -46,48 +46,6 @@ struct site {
 
 DEFINE_ACCESS(global)
 DEFINE_ACCESS(private)
-
-#define CHUNK_BYTES(size) (RUN * (size) < 16 ? RUN * (size) : 16)
-
-INLINE void load_aligned(private void *run, global const void *data, uint at, const uint size)
-{
-    const uint bytes = CHUNK_BYTES(size), each = bytes / size;
-    UNROLL
-    for (uint chunk = 0; chunk < RUN / each; chunk++) {
-        uint4 bits = read_global(data, at / each + chunk, bytes);
-        uint words[4] = {bits.x, bits.y, bits.z, bits.w};
-        UNROLL
-        for (uint i = 0; i < each; i++) {
-            uint word = i * size / 4;
-            write_private(run, chunk * each + i, size,
-                          (uint4)(words[word] >> i * size % 4 * 8, words[word | 1], bits.zw));
-        }
-    }
-}
-
-INLINE void store_aligned(global void *data, uint at, private const void *run, const uint size)
-{
-    const uint bytes = CHUNK_BYTES(size), each = bytes / size;
-    UNROLL
-    for (uint chunk = 0; chunk < RUN / each; chunk++) {
-        uint4 bits = read_private(run, chunk * each, size);
-        uint words[4] = {bits.x, size < 8 ? 0 : bits.y, size < 16 ? 0 : bits.z,
-                         size < 16 ? 0 : bits.w};
-        UNROLL
-        for (uint i = 1; i < each; i++) {
-            bits = read_private(run, chunk * each + i, size);
-            words[i * size / 4] |= bits.x << i * size % 4 * 8;
-            words[3] |= size == 8 ? bits.y : 0;
-        }
-        write_global(data, at / each + chunk, bytes,
-                     (uint4)(words[0], words[1], words[2], words[3]));
-    }
-}
-
-INLINE bool is_aligned(uint at, const uint size)
-{
-    return ITEMS > 1 && at % (CHUNK_BYTES(size) / size) == 0;
-}
 
 /* The index that stands in for index + offset. With EDGE_ZERO it may be beyond the axis. */
 INLINE uint within_edges(uint index, int offset, uint length)
@@ -129,47 +87,10 @@ INLINE struct row row_beside(const struct site *site, const uint input, const in
     return row;
 }
 
-/* The run at `offsets` from the site's, with `before` and `after` more elements of its row. */
-INLINE void load_window(private void *window, const uint size, const struct site *site,
-                        const uint input, const int *offsets, const uint before, const uint after)
+/* Whether the run lies side by side in memory, and within its row. */
+INLINE bool is_plain(struct row row, uint first, uint lanes)
 {
-    struct row row = row_beside(site, input, offsets);
-  private
-    void *run = (private uchar *)window + before * size;
-    uint index = site->indices[0], first = index + offsets[0];
-    bool is_plain = row.stride == 1 && first < row.length && row.length - first >= LANES_AT(site);
-    if (is_plain && is_aligned(row.start + first, size)) {
-        load_aligned(run, row.data, row.start + first, size);
-    } else if (is_plain) {
-        global const void *start =
-            (global const uchar *)row.data + (ulong)(row.start + first) * size;
-        FOR_LANES(lane, site)
-        write_private(run, lane, size, read_global(start, lane, size));
-    } else {
-        FOR_LANES(lane, site)
-        write_private(run, lane, size, element_of(row, index, offsets[0] + (int)lane, size));
-    }
-    UNROLL
-    for (uint i = 0; i < before; i++)
-        write_private(window, i, size,
-                      element_of(row, index, offsets[0] + (int)(i - before), size));
-    UNROLL
-    for (uint i = 0; i < after; i++)
-        write_private(run, LANES_AT(site) + i, size,
-                      element_of(row, index, offsets[0] + (int)(LANES_AT(site) + i), size));
-}
-
-INLINE void store_run(global void *result, private const void *run, const uint size,
-                      const struct site *site)
-{
-    global void *start = (global uchar *)result + (ulong)site->position * size;
-    if (site->lanes == RUN && is_aligned(site->position, size)) {
-        store_aligned(result, site->position, run, size);
-        return;
-    }
-    FOR_LANES(lane, site)
-    if (lane < site->lanes)
-        write_global(start, lane, size, read_private(run, lane, size));
+    return row.stride == 1 && first < row.length && row.length - first >= lanes;
 }
 
 /* `axis` counts from the first, as users do. */

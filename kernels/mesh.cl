@@ -43,7 +43,7 @@ INLINE uint corner_bits(global const uint *bits, const struct mesh_pass *pass, u
                         uint corner)
 {
     bits += word + (corner & 2 ? pass->row_words : 0) + (corner & 4 ? pass->slab_words : 0);
-    return corner & 1 ? bits[0] >> 1 | bits[1] << 31 : bits[0];
+    return corner & 1 ? upsample(bits[1], bits[0]) >> 1 : bits[0];
 }
 
 INLINE uint crossed_edges(global const uint *bits, const struct mesh_pass *pass, uint word,

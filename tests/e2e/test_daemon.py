@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import eventually, refusal_of
+from meshes import from_ply
 from reference import pi_text
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -148,6 +149,16 @@ def test_every_released_state_folder_opens_and_finishes(unstarted, fixture):
     if fixture.name >= "format-3":
         assert daemon.ctl("result", jobs.pop("large")).stdout.split() == [b"2"] * 3000
         assert [row["params"]["digits"] for row in daemon.call("stats")][0] == 1000
+    if fixture.name >= "format-4":
+        for job in jobs.values():
+            daemon.wait(job)
+        assert daemon.status(jobs["steps"])["resumed_from_step"] > 0
+        assert daemon.ctl("result", jobs.pop("steps")).stdout == b"20000\n40000\n"
+        assert daemon.ctl("result", jobs.pop("render")).stdout == b"7.0\n"
+        assert from_ply(daemon.result(jobs.pop("mesh"))).bounds().tolist() == [
+            [9, 18, 27],
+            [11, 22, 33],
+        ]
     assert jobs.keys() == {"finished", "checkpointed", "queued"}
     statuses = {name: daemon.assert_right(job) for name, job in jobs.items()}
     assert statuses["checkpointed"]["resumed_from_step"] >= 1

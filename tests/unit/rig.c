@@ -40,6 +40,14 @@ int rig_setup(void **state)
     return device ? 0 : -1;
 }
 
+int rig_setup_simulated(void **state)
+{
+    int status = rig_setup(state);
+    if (status == 0 && strstr(device->info.name, "Oclgrind"))
+        device->info.is_cpu = shape.row_bits != shape_gpu.row_bits;
+    return status;
+}
+
 int rig_teardown(void **state)
 {
     (void)state;

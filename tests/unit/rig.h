@@ -19,6 +19,10 @@ extern struct shape shape;
 int rig_setup(void **state);
 int rig_teardown(void **state);
 
+/* The same, but a simulator runs the code that is meant for GPUs alone, which PoCL cannot compile.
+ */
+int rig_setup_simulated(void **state);
+
 /* From a fixed seed. Both ends are included. */
 int64_t random_between(int64_t low, int64_t high);
 

@@ -229,15 +229,6 @@ static void divisors_are_exact_up_to_the_largest_index(void **state)
     }
 }
 
-/* A simulator can run the code that is meant for GPUs alone, which PoCL cannot compile. */
-static int setup(void **state)
-{
-    int status = rig_setup(state);
-    if (status == 0 && strstr(device->info.name, "Oclgrind"))
-        device->info.is_cpu = shape.row_bits != shape_gpu.row_bits;
-    return status;
-}
-
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -251,5 +242,5 @@ int main(int argc, char **argv)
     };
     if (argc > 1)
         cmocka_set_skip_filter(argv[1]);
-    return cmocka_run_group_tests(tests, setup, rig_teardown);
+    return cmocka_run_group_tests(tests, rig_setup_simulated, rig_teardown);
 }

@@ -81,7 +81,7 @@ static struct program_recipe recipe_for(const struct formula *formula, unsigned 
     const struct node *total = &tree->nodes[tree->total], *term = &tree->nodes[total->operands[0]];
     struct program_recipe recipe = {
         {"dtype.h", "array_arguments.h", "map_arguments.h", "divisor.cl", "map_access.cl",
-         "map_integers.cl", "in_floats.cl", "map_floats.cl"},
+         "map_runs.cl", "map_integers.cl", "in_floats.cl", "map_floats.cl"},
         1,
         items,
         {{"RUN", run},

@@ -23,6 +23,12 @@ static bool reduces(const struct map *map)
     return map->formulas[0].tree.total;
 }
 
+/* The bytes of its buffer, from which a kernel may read whole words. */
+static uint64_t in_words(const struct array *array)
+{
+    return roundup(array_bytes(array), sizeof(uint32_t));
+}
+
 static size_t failure_bytes(const struct map *map)
 {
     int checks = MAX(map->formulas[0].source.check_count, map->formulas[1].source.check_count);
@@ -81,14 +87,14 @@ void map_destroy(struct map *map)
 struct map_demand map_demand(const struct map *map)
 {
     const struct variables *variables = &map->request.variables;
-    uint64_t count = array_count(&map->request.grid), result = array_bytes(&map->result);
+    uint64_t count = array_count(&map->request.grid), result = in_words(&map->result);
     uint64_t totals =
         reduces(map) ? howmany(count, FEWEST_ELEMENTS_IN_A_GROUP) * MAP_TOTAL_BYTES : 0;
     struct map_demand demand = {map->formula_count * result + totals + failure_bytes(map),
                                 MAX(result, totals)};
     for (size_t i = 0; i < variables->count; i++) {
-        demand.memory += array_bytes(&variables->inputs[i]);
-        demand.largest_buffer = MAX(demand.largest_buffer, array_bytes(&variables->inputs[i]));
+        demand.memory += in_words(&variables->inputs[i]);
+        demand.largest_buffer = MAX(demand.largest_buffer, in_words(&variables->inputs[i]));
     }
     for (size_t i = 0; i < map->formula_count; i++) {
         demand.memory += map->formulas[i].source.constant_bytes;
@@ -107,10 +113,10 @@ void map_load(struct map *map, struct device *device, const struct shape *shape)
     map->shape = *shape;
     for (size_t i = 0; i < map->formula_count; i++) {
         formula_load(&map->formulas[i], device, shape, &request->grid, request->edge);
-        map->results[i] = device_allocate(device, array_bytes(&map->result));
+        map->results[i] = device_allocate(device, in_words(&map->result));
     }
     for (size_t i = 0; i < request->variables.count; i++)
-        map->inputs[i] = device_allocate(device, array_bytes(&request->variables.inputs[i]));
+        map->inputs[i] = device_allocate(device, in_words(&request->variables.inputs[i]));
     if (reduces(map))
         map->totals =
             device_allocate(device, (size_t)map->formulas[0].pass.groups * MAP_TOTAL_BYTES);
