@@ -8,6 +8,7 @@
 
 #define NEAR 8 /* neighbours this close along a row share the loads of a window */
 #define COST_OF_A_CALL 30
+#define STATEMENTS_IN_A_WINDOW 8
 
 /* How the bits of an element become a value, and the other way round. */
 static const struct {
@@ -144,8 +145,8 @@ static void write_window(struct writer *writer, int number)
     struct source *source = writer->source;
     source->widest_element = MAX(source->widest_element, dtype_size(input->dtype));
     source->has_neighbours |= window->shift || window->before || window->after;
-    source->cost += COST_OF_A_CALL;
-    source->statements += NEAR;
+    source->cost += STATEMENTS_IN_A_WINDOW;
+    source->statements += STATEMENTS_IN_A_WINDOW;
     fprintf(writer->text, "    const int offsets%d[] = {%d", number, window->shift);
     for (int axis = 1; axis < MAX_RANK; axis++) {
         source->has_neighbours |= input->offsets[axis] != 0;
