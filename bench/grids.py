@@ -43,14 +43,14 @@ KERNEL_ROWS: list[tuple[str, str, tuple[int, ...], str | None]] = [
 ]
 
 
-def median_of(measure: Callable[[], float]) -> float:
-    measure()
-    return statistics.median(measure() for _ in range(RUNS))
+def median_of(measure: Callable[..., float], *arguments: object) -> float:
+    measure(*arguments)
+    return statistics.median(measure(*arguments) for _ in range(RUNS))
 
 
-def wall_seconds(action: Callable[[], object]) -> float:
+def wall_seconds(action: Callable[..., object], *arguments: object) -> float:
     start = time.perf_counter()
-    action()
+    action(*arguments)
     return time.perf_counter() - start
 
 
@@ -121,7 +121,7 @@ def time_life(daemon: Daemon, folder: Path, scale: int) -> None:
         cells = random.integers(0, 2, shape, "uint8")
         job = ["map", LIFE, "p=" + stored(daemon, folder / "cells.npy", cells), "--edge", edge]
         steps = 1000 if scale == 1 else 100
-        rate = steps / median_of(lambda: compute_seconds(daemon, *job, "--steps", steps))  # noqa: B023
+        rate = steps / median_of(compute_seconds, daemon, *job, "--steps", steps)
         compute_seconds(daemon, *job, "--steps", 2, output=folder / "life.npy")
         start = time.perf_counter()
         expected = life_in_numpy(cells, 2)
@@ -154,8 +154,8 @@ def time_renders(daemon: Daemon, folder: Path, scale: int) -> None:
             options = ["--opacity 0.002", "--mode mip"]
         for option in options:
             job = ["render", source, *option.split()]
-            orbit = median_of(lambda: compute_seconds(daemon, *job, "--frames", frames))  # noqa: B023
-            single = median_of(lambda: compute_seconds(daemon, *job))  # noqa: B023
+            orbit = median_of(compute_seconds, daemon, *job, "--frames", frames)
+            single = median_of(compute_seconds, daemon, *job)
             print(
                 f"| {name} {volume.shape} | {option} | {frames / orbit:.3g} | {1e3 * single:.3g} |",
                 flush=True,
@@ -165,18 +165,15 @@ def time_renders(daemon: Daemon, folder: Path, scale: int) -> None:
 def time_meshes(daemon: Daemon, folder: Path, scale: int) -> None:
     from skimage.measure import marching_cubes
 
-    print(
-        "| Volume | Triangles | Computing, s | run -o .ply | run -o .stl | scikit-image, in memory |"
-    )
+    print("| Volume | Triangles | Computing, s | run -o .ply | run -o .stl | marching_cubes |")
     for shape in [(512 // scale,) * 3, (101, 67, 83)]:
         volume, path = gyroid((shape[0], shape[1], shape[2])), folder / "volume.npy"
         np.save(path, volume)
         job = ["mesh", path, "--level", 0.5]
-        times = [median_of(lambda: compute_seconds(daemon, *job))]  # noqa: B023
+        times = [median_of(compute_seconds, daemon, *job)]
         times += [
-            median_of(lambda: run_to_file(daemon, job, folder / name))
-            for name in ["mesh.ply", "mesh.stl"]
-        ]  # noqa: B023
+            median_of(run_to_file, daemon, job, folder / name) for name in ["mesh.ply", "mesh.stl"]
+        ]
         start = time.perf_counter()
         theirs = len(marching_cubes(volume, 0.5)[1])
         times.append(time.perf_counter() - start)
@@ -209,16 +206,16 @@ def time_map_files(daemon: Daemon, folder: Path, size: int) -> list[float]:
     np.save(path, p)
     job: list[object] = ["map", CUBIC, f"p={path}"]
     times = [
-        median_of(lambda: run_to_file(daemon, job, ours)),
-        median_of(lambda: wall_seconds(lambda: compute_seconds(daemon, *job, output=ours))),
-        median_of(lambda: wall_seconds(lambda: through_socket(daemon, p))),
+        median_of(run_to_file, daemon, job, ours),
+        median_of(wall_seconds, lambda: compute_seconds(daemon, *job, output=ours)),
+        median_of(wall_seconds, through_socket, daemon, p),
     ]
     for module in filter(importlib.util.find_spec, ["numpy", "cupy"]):
         script = (
             f"import {module} as m; p = m.load({str(path)!r}); m.save({str(theirs)!r}, {CUBIC})"
         )
         command = [sys.executable, "-c", script]
-        times.append(median_of(lambda: wall_seconds(lambda: subprocess.check_call(command))))  # noqa: B023
+        times.append(median_of(wall_seconds, subprocess.check_call, command))
         if not np.array_equal(np.load(ours), np.load(theirs)):
             raise SystemExit(f"the result differs from that of {module}")
     return times
@@ -235,7 +232,7 @@ def time_files(daemon: Daemon, folder: Path, scale: int) -> None:
     for side in [64, 512 // scale]:
         np.save(folder / "volume.npy", gyroid((side,) * 3))
         job: list[object] = ["render", folder / "volume.npy"]
-        single = median_of(lambda: run_to_file(daemon, job, folder / "picture.png"))  # noqa: B023
+        single = median_of(run_to_file, daemon, job, folder / "picture.png")
         orbit = run_to_file(daemon, [*job, "--frames", 36], folder / "picture.png")
         print(f"| {side}^3 | {single:.3g} | {orbit:.3g} |", flush=True)
 

@@ -78,9 +78,7 @@ typedef uint64_t option_set;
     (VOLUME_OPTIONS | SHADING_OPTIONS | WITH(MODE) | WITH(SIZE) | WITH(AZIMUTH) |                  \
      WITH(ELEVATION) | WITH(ZOOM) | WITH(FRAMES) | WITH(CLIP) | WITH(OPACITY) | WITH(STEP_SIZE) |  \
      WITH(BACKGROUND))
-#define KIND_OPTIONS                                                                               \
-    (WITH(HEX) | TRANSFORM_OPTIONS | CONVOLUTION_OPTIONS | MAP_OPTIONS | MESH_OPTIONS |            \
-     RENDER_OPTIONS)
+#define KIND_OPTIONS (((option_set)1 << OPTIONS) - WITH(HEX)) /* that and all after it */
 #define JOB_OPTIONS                                                                                \
     (WITH(NAME) | WITH(PRIORITY) | WITH(DEVICE) | WITH(TIME_LIMIT) | WITH(AFTER) | KIND_OPTIONS)
 

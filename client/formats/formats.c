@@ -20,19 +20,19 @@ static const struct {
 #define ANY_ARRAY (PRODUCT_ARRAY | PRODUCT_PICTURE)
 
 static const struct output_format output_formats[] = {
-    {".png", ANY_ARRAY, write_png, suits_png},
-    {".npy", ANY_ARRAY, write_npy_header, .is_header_only = true},
-    {".nii", ANY_ARRAY, write_nifti, suits_nifti},
-    {".nii.gz", ANY_ARRAY, write_nifti_gzip, suits_nifti},
-    {".nrrd", ANY_ARRAY, write_nrrd},
-    {".csv", PRODUCT_ARRAY, write_commas, suits_page},
-    {".tsv", PRODUCT_ARRAY, write_tabs, suits_page},
-    {".txt", PRODUCT_ARRAY, write_spaces, suits_page},
-    {".dat", PRODUCT_ARRAY, write_spaces, suits_page},
-    {".wav", PRODUCT_ARRAY, write_wav, suits_wav},
-    {".svg", PRODUCT_ARRAY, write_svg, suits_page},
-    {".ply", PRODUCT_MESH, .is_header_only = true},
-    {".stl", PRODUCT_MESH, write_stl},
+    {".png", write_png, suits_png, ANY_ARRAY},
+    {".npy", write_npy_header, NULL, ANY_ARRAY, .is_header_only = true},
+    {".nii", write_nifti, suits_nifti, ANY_ARRAY},
+    {".nii.gz", write_nifti_gzip, suits_nifti, ANY_ARRAY},
+    {".nrrd", write_nrrd, NULL, ANY_ARRAY},
+    {".csv", write_commas, suits_page, PRODUCT_ARRAY},
+    {".tsv", write_tabs, suits_page, PRODUCT_ARRAY},
+    {".txt", write_spaces, suits_page, PRODUCT_ARRAY},
+    {".dat", write_spaces, suits_page, PRODUCT_ARRAY},
+    {".wav", write_wav, suits_wav, PRODUCT_ARRAY},
+    {".svg", write_svg, suits_page, PRODUCT_ARRAY},
+    {".ply", NULL, NULL, PRODUCT_MESH, .is_header_only = true},
+    {".stl", write_stl, NULL, PRODUCT_MESH},
 };
 
 static const char *ending_of(const char *path)

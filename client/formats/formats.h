@@ -10,9 +10,9 @@ enum product { PRODUCT_TEXT = 1, PRODUCT_ARRAY = 2, PRODUCT_PICTURE = 4, PRODUCT
 
 struct output_format {
     const char *ending;
-    unsigned products;
     result_writer *write;
     bool (*suits)(const struct result *result, struct error *error); /* optional */
+    unsigned products;
     bool is_header_only; /* the result's bytes follow as they are, after what any `write` writes */
 };
 

@@ -27,7 +27,9 @@ COMPARISONS = ["<", "<=", "==", "!=", ">", ">="]
 def shifted(array, offsets, edge):
     reach = max(map(abs, offsets))
     padded = np.pad(array, reach, PADDINGS[edge])
-    return padded[tuple(slice(reach + o, reach + o + n) for o, n in zip(offsets, array.shape))]
+    return padded[
+        tuple(slice(reach + o, reach + o + n) for o, n in zip(offsets, array.shape, strict=True))
+    ]
 
 
 def as_computed(array):
@@ -84,7 +86,11 @@ class Maker:
         text = form.format(*(f"({term.text})" for term in terms))
         if form.startswith("floor") and terms[0].is_whole():
             return Term(text, terms[0].value)  # as from NumPy 2.1 on
-        names = vars(np) | {"abs": np.abs} | dict(zip("wxyz", (term.value for term in terms)))
+        names = (
+            vars(np)
+            | {"abs": np.abs}
+            | dict(zip("wxyz", (term.value for term in terms), strict=False))
+        )
         return Term(text, eval(form.format(*"wxyz"), names))
 
     def term(self, depth):

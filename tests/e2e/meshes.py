@@ -64,5 +64,7 @@ def from_stl(data):
 
 def distances(shape, spacing=(1, 1, 1)):
     """Of each voxel from a point near the middle."""
-    axes = np.ix_(*((np.arange(n) - n / 2 + 0.3) * step for n, step in zip(shape, spacing)))
+    axes = np.ix_(
+        *((np.arange(n) - n / 2 + 0.3) * step for n, step in zip(shape, spacing, strict=True))
+    )
     return np.sqrt(sum(axis**2 for axis in axes)).astype("float32")

@@ -10,10 +10,11 @@ import arrays
 from arrays import FLOATS, INTEGERS, Failure, noise
 from expressions import PADDINGS, Maker, as_computed, shifted
 from harness import Refusal
+from power_cut import begin_recording, cut_power
 
 LIFE = "(n := p[-1,-1]+p[-1,0]+p[-1,1]+p[0,-1]+p[0,1]+p[1,-1]+p[1,0]+p[1,1]) == 3 or p and n == 2"
 LEAST, MOST = -(2**63), 2**63 - 1
-OPTIONS = {"shape", "steps", "edge", "dtype"}
+OPTIONS = {"shape", "steps", "edge", "dtype", "durable"}
 
 
 def job_of(text, **given):
@@ -91,7 +92,7 @@ def test_precedence_and_literals_are_pythons(run):
     assert run(chosen_by_row(texts), a=values, shape=[len(texts), 4]).tolist() == expected
 
 
-ANALYTIC = "sqrt exp log log2 log10 sin cos tan sinh cosh tanh abs angle real imag conj".split()
+ANALYTIC = "sqrt exp log log2 log10 sin cos tan sinh cosh tanh abs angle real imag conj"
 REAL = "arcsin arccos arctan arcsinh arctanh cbrt exp2 expm1 log1p rint degrees radians sinc"
 REAL += " ceil trunc isnan isinf isfinite logical_not"
 
@@ -100,7 +101,7 @@ REAL += " ceil trunc isnan isinf isfinite logical_not"
 def test_functions_agree_with_numpy(run, random, dtype):
     a, b = noise(random, 200, dtype), noise(random, 200, dtype)
     texts = ["a == b", "a * b", "a / b", "a ** b", "a ** -3"] + [
-        f"np.{name}(a)" for name in ANALYTIC
+        f"np.{name}(a)" for name in ANALYTIC.split()
     ]
     if "float" in dtype:
         a[:6] = [0, -0.0, np.inf, -np.inf, np.nan, 1]
@@ -117,7 +118,7 @@ def test_functions_agree_with_numpy(run, random, dtype):
     assert result.dtype == dtype
     tolerance = 32 * np.finfo(dtype).eps
     with np.errstate(all="ignore"):
-        for text, row in zip(texts, result):
+        for text, row in zip(texts, result, strict=True):
             expected = eval(text, {"np": np, "a": a, "b": b})
             np.testing.assert_allclose(row, expected, tolerance, tolerance, err_msg=text)
 
@@ -384,9 +385,9 @@ def test_the_command_line_and_a_file_of_jobs(shared, folder):
     assert ctl("result", job).stdout == b"2.0\n" * 4
 
 
-def counting(daemon, text="p + q", dtype="int32"):
+def counting(daemon, text="p + q", dtype="int32", **options):
     """Enough steps for a few checkpoints, and inputs large enough for files."""
-    return submit(daemon, text, p=np.zeros(5000, dtype), q=np.arange(5000), steps=20_000)
+    return submit(daemon, text, p=np.zeros(5000, dtype), q=np.arange(5000), steps=20_000, **options)
 
 
 @pytest.mark.usefixtures("faults")
@@ -404,6 +405,19 @@ def test_steps_show_progress_and_resume_after_a_kill(unstarted):
     with daemon.connect() as connection:
         assert_same(arrays.fetch(connection, job), np.arange(5000, dtype="int32") * 20_000)
     assert daemon.status(job)["resumed_from_step"] >= 3000 and daemon.checkpoints(job) == []
+
+
+@pytest.mark.usefixtures("faults")
+def test_a_checkpoint_makes_the_inputs_outlast_a_power_cut(unstarted):
+    begin_recording(unstarted)
+    daemon = unstarted.start("--checkpoint-interval", 0)
+    daemon.slow_steps(0.1)
+    job = counting(daemon, durable=False)
+    daemon.wait_for_checkpoint(job, 1)
+    cut_power(daemon)
+    daemon.switch_off("slow_steps")
+    with daemon.start().connect() as connection:
+        assert arrays.fetch(connection, job)[-1] == 4999 * 20_000
 
 
 def test_a_failure_is_not_lost_with_a_checkpoint(unstarted):

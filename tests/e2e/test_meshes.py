@@ -27,8 +27,12 @@ def mesh(shared):
 
 
 def assert_is_sphere(mesh, radius):
-    assert mesh.area() == pytest.approx(4 * np.pi * radius**2, rel=0.01)
-    assert mesh.volume() == pytest.approx(4 / 3 * np.pi * radius**3, rel=0.01)
+    area, volume = (
+        mesh.area() / (4 * np.pi * radius**2),
+        mesh.volume() / (4 / 3 * np.pi * radius**3),
+    )
+    print(f"of a sphere's area {area:.4f}, and of its volume {volume:.4f}")
+    assert [area, volume] == pytest.approx([1, 1], rel=0.01)
     assert np.ptp(mesh.vertices, axis=0) == pytest.approx([2 * radius] * 3, rel=0.01)
     assert len(mesh.vertices) - len(mesh.faces) // 2 == 2
 
@@ -37,9 +41,6 @@ def assert_is_sphere(mesh, radius):
 @pytest.mark.parametrize("order", "CF")
 def test_a_sphere_whichever_side_is_higher(mesh, sign, order):
     sphere = mesh(np.asarray(sign * distances((50, 61, 70)), order=order), sign * 20)
-    print(
-        f"area {sphere.area() / (4 * np.pi * 400):.4f}, volume {sphere.volume() / (4 / 3 * np.pi * 8000):.4f}"
-    )
     assert_is_sphere(sphere, 20)
     assert sphere.bounds().mean(0) == pytest.approx([24.7, 30.2, 34.7], abs=0.01)
 

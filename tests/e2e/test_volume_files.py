@@ -51,7 +51,8 @@ def vectors_in(text):
 
 def nrrd(array, fields="encoding: raw\nendian: little\n", type_name="short"):
     sizes = " ".join(map(str, array.shape))
-    return f"NRRD0004\n# a comment\ntype: {type_name}\ndimension: {array.ndim}\nsizes: {sizes}\nkey:=a: b\n{fields}\n".encode()
+    start = f"NRRD0004\n# a comment\ntype: {type_name}\ndimension: {array.ndim}\nsizes: {sizes}\n"
+    return f"{start}key:=a: b\n{fields}\n".encode()
 
 
 @pytest.mark.parametrize("dtype", INTEGERS + FLOATS)

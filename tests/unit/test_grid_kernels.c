@@ -108,7 +108,7 @@ static void a_reduction_and_a_failure(void **state)
 {
     (void)state;
     int16_t *voxels = random_voxels();
-    int64_t sum = 0, result;
+    int64_t sum = 0, result = 0;
     for (size_t i = 0; i < array_count(&box); i++)
         sum += 5000 / voxels[i] + (int64_t)(i / box.shape[2] % box.shape[1]);
     assert_string_equal(

@@ -251,9 +251,9 @@ int typed_operation(struct tree *tree, const struct operation *operation,
                     const int operands[MAX_OPERANDS], struct passage span)
 {
     struct node node = {operation, {operands[0], operands[1], operands[2]}, .span = span};
-    bool has_condition = operation->arity == MAX_OPERANDS;
+    bool has_condition = operation->arity >= MAX_OPERANDS;
     bool is_truth = tree->nodes[operands[0]].type.domain == TRUTHS;
-    int *values = node.operands + has_condition, count = operation->arity - has_condition;
+    int *values = node.operands + has_condition, count = has_condition ? 2 : operation->arity;
     int simpler = operation == operation_named("power") ? simpler_power(tree, operands, span) : 0;
     if (simpler)
         return simpler;
