@@ -24,7 +24,7 @@ libcommon_a_SOURCES = \
     common/files.h common/json.h common/memory.c common/memory.h common/parallel.c \
     common/parallel.h common/placement.c common/placement.h common/relay.c common/relay.h \
     common/text.c common/text.h common/units.c common/units.h common/unix_socket.c \
-    common/unix_socket.h
+    common/unix_socket.h common/vector.h
 
 libcompute_a_SOURCES = \
     daemon/compute/arrays/blocks.c daemon/compute/arrays/blocks.h \
@@ -61,12 +61,12 @@ libcompute_a_SOURCES = \
     daemon/compute/volumes/cube_cases.c daemon/compute/volumes/cube_cases.h \
     daemon/compute/volumes/levels.c daemon/compute/volumes/levels.h daemon/compute/volumes/mesh.c \
     daemon/compute/volumes/mesh.h daemon/compute/volumes/render.c daemon/compute/volumes/render.h \
-    daemon/compute/volumes/vector.h daemon/compute/volumes/volume.c \
-    daemon/compute/volumes/volume.h daemon/device/conveyor.c daemon/device/conveyor.h \
-    daemon/device/device.c daemon/device/device.h daemon/device/discovery.c \
-    daemon/device/discovery.h daemon/device/program.c daemon/device/program.h \
-    daemon/device/program_cache.c daemon/device/program_cache.h daemon/device/script.c \
-    daemon/device/script.h
+    daemon/compute/volumes/transfer.c daemon/compute/volumes/transfer.h \
+    daemon/compute/volumes/volume.c daemon/compute/volumes/volume.h daemon/device/conveyor.c \
+    daemon/device/conveyor.h daemon/device/device.c daemon/device/device.h \
+    daemon/device/discovery.c daemon/device/discovery.h daemon/device/program.c \
+    daemon/device/program.h daemon/device/program_cache.c daemon/device/program_cache.h \
+    daemon/device/script.c daemon/device/script.h
 nodist_libcompute_a_SOURCES = embedded.c
 COMPUTE = libcompute.a libcommon.a $(COMPUTE_LIBS) $(JANSSON_LIBS) -lm
 
@@ -121,21 +121,22 @@ libclient_a_SOURCES = \
     client/formats/formats.h client/formats/gnuplot.c client/formats/gnuplot.h \
     client/formats/input.c client/formats/input.h client/formats/nifti.c client/formats/npy.c \
     client/formats/nrrd/data.c client/formats/nrrd/header.c client/formats/nrrd/header.h \
-    client/formats/packing.c client/formats/packing.h client/formats/picture.c \
-    client/formats/picture.h client/formats/plot.c client/formats/plot.h \
-    client/formats/png_reader.c client/formats/raw.c client/formats/result.c \
-    client/formats/result.h client/formats/shade.c client/formats/shade.h client/formats/stl.c \
-    client/formats/table/cell.c client/formats/table/cell.h client/formats/table/columns.c \
-    client/formats/table/columns.h client/formats/table/layout.c client/formats/table/layout.h \
-    client/formats/table/part.c client/formats/table/part.h client/formats/table/preamble.c \
-    client/formats/table/preamble.h client/formats/table/reader.c client/formats/table/rows.c \
-    client/formats/table/rows.h client/formats/table/sample.c client/formats/table/sample.h \
-    client/formats/table/writer.c client/formats/voxels.c client/formats/voxels.h client/frames.c \
-    client/frames.h client/interrupt.c client/interrupt.h client/invocation.c client/invocation.h \
-    client/job_file.c client/job_file.h client/job_options.c client/job_options.h \
-    client/job_order.c client/job_order.h client/job_text.c client/job_text.h client/link.c \
-    client/link.h client/output.c client/output.h client/payload.c client/payload.h \
-    client/private_daemon.c client/private_daemon.h client/times.c client/times.h
+    client/formats/nrrd/space.c client/formats/nrrd/space.h client/formats/packing.c \
+    client/formats/packing.h client/formats/picture.c client/formats/picture.h \
+    client/formats/plot.c client/formats/plot.h client/formats/png_reader.c client/formats/raw.c \
+    client/formats/result.c client/formats/result.h client/formats/shade.c client/formats/shade.h \
+    client/formats/stl.c client/formats/table/cell.c client/formats/table/cell.h \
+    client/formats/table/columns.c client/formats/table/columns.h client/formats/table/layout.c \
+    client/formats/table/layout.h client/formats/table/part.c client/formats/table/part.h \
+    client/formats/table/preamble.c client/formats/table/preamble.h client/formats/table/reader.c \
+    client/formats/table/rows.c client/formats/table/rows.h client/formats/table/sample.c \
+    client/formats/table/sample.h client/formats/table/writer.c client/formats/voxels.c \
+    client/formats/voxels.h client/frames.c client/frames.h client/interrupt.c client/interrupt.h \
+    client/invocation.c client/invocation.h client/job_file.c client/job_file.h \
+    client/job_options.c client/job_options.h client/job_order.c client/job_order.h \
+    client/job_text.c client/job_text.h client/link.c client/link.h client/output.c \
+    client/output.h client/payload.c client/payload.h client/private_daemon.c \
+    client/private_daemon.h client/times.c client/times.h
 CLIENT = libclient.a libcommon.a $(JANSSON_LIBS) $(FORMAT_LIBS) -lm
 
 client_gpuctl_SOURCES = client/main.c

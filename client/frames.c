@@ -48,8 +48,7 @@ static bool write_frame(const struct picture *picture, char *path, bool durable,
 bool write_frames(const struct result *result, const char *path, bool durable, struct error *error)
 {
     uint64_t frames = result->array.shape[0];
-    struct result first = result_frame(result, 0);
-    struct batch batch = {result, is_in_color(&first) ? (struct shading){0} : shading_for(result)};
+    struct batch batch = {result, shading_for(result)};
     bool written = true;
     for (size_t count; written && batch.first < frames; batch.first += count) {
         count = threads_for(frames - batch.first, 1);

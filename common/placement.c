@@ -5,8 +5,8 @@
 #include "common/text.h"
 #include "kernels/dtype.h"
 
-static const char *const spaces[] = {"",    "scanner",  "aligned", "talairach",
-                                     "mni", "template", "lps",     NULL};
+static const char *const spaces[] = {"",         "scanner", "aligned", "talairach", "mni",
+                                     "template", "lps",     "own",     NULL};
 const char *const length_units[] = {"", "m", "mm", "um", NULL};
 const char *const time_units[] = {"", "s", "ms", "us", "Hz", "ppm", "rad/s", NULL};
 
@@ -15,17 +15,12 @@ struct placement placement_spaced(const double spacing[3])
     return (struct placement){true, .affine = {{spacing[0]}, {0, spacing[1]}, {0, 0, spacing[2]}}};
 }
 
-double placement_spacing(const struct placement *placement, int axis)
-{
-    const double(*affine)[4] = placement->affine;
-    return hypot(hypot(affine[0][axis], affine[1][axis]), affine[2][axis]);
-}
-
 bool placement_is_finite(const struct placement *placement)
 {
     bool is_finite = isfinite(placement->time_step);
-    for (int column = 0; column < 4; column++)
-        is_finite &= isfinite(placement_spacing(placement, column)) != 0;
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++)
+            is_finite &= isfinite(placement->affine[row][column]) != 0;
     return is_finite;
 }
 
@@ -102,6 +97,5 @@ bool placement_from_json(const json_t *object, struct placement *placement, stru
                     "geometry needs either a spacing of 3 numbers or an affine of 3 rows of 4");
     for (int axis = 0; !affine && axis < 3; axis++)
         placement->affine[axis][axis] = lengths[axis];
-    return placement_is_finite(placement) ||
-           FAIL(error, ERROR_PARAMS, "geometry has too large a number");
+    return true;
 }

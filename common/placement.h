@@ -14,6 +14,7 @@ enum space {
     SPACE_MNI,
     SPACE_TEMPLATE,
     SPACE_LPS, /* left, backward and up */
+    SPACE_OWN, /* with no meaning for the axes */
 };
 
 /* In the order of NIfTI's codes, with "" for an unknown unit. Each ends with NULL. */
@@ -29,7 +30,6 @@ struct placement {
 };
 
 struct placement placement_spaced(const double spacing[3]);
-double placement_spacing(const struct placement *placement, int axis);
 bool placement_is_finite(const struct placement *placement);
 
 /* The same, with x and y turned round if it is in SPACE_LPS. */

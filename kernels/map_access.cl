@@ -93,24 +93,18 @@ INLINE bool is_plain(struct row row, uint first, uint lanes)
     return row.stride == 1 && first < row.length && row.length - first >= lanes;
 }
 
-/* `axis` counts from the first, as users do. */
-INLINE int index_along(const struct site *site, uint axis, uint lane)
+/* A product, since choosing among the indices would keep them out of a GPU's registers. */
+INLINE int index_along(const struct site *site, const uint name, uint lane)
 {
-    uint turned = site->pass->rank - 1 - axis, index = 0;
+    const uint *is_along = site->pass->is_along[name];
+    uint index = lane * is_along[0];
     UNROLL
-    for (uint i = 0; i < AXES; i++)
-        index = i == turned ? site->indices[i] : index;
-    return index + (turned == 0 ? lane : 0);
+    for (uint axis = 0; axis < AXES; axis++)
+        index += site->indices[axis] * is_along[axis];
+    return index;
 }
 
 INLINE float from_half(ushort bits)
 {
     return vload_half(0, (private const half *)&bits);
-}
-
-INLINE ushort to_half(float value)
-{
-    ushort bits;
-    vstore_half_rte(value, 0, (private half *)&bits);
-    return bits;
 }

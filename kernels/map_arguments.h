@@ -7,6 +7,7 @@
 #endif
 
 #define MAP_SPAN 16384 /* the elements that a group takes, if its items take several runs */
+#define INDEX_NAMES 3  /* i, j and k */
 #define MAP_TOTAL_BYTES 32
 #define NO_FAILURE 0xffffffffU
 
@@ -17,6 +18,7 @@ enum reduction { NO_REDUCTION, REDUCES_TO_SUM, REDUCES_TO_LEAST, REDUCES_TO_MOST
 struct map_pass {
     struct divisor runs_in_row, lengths[MAX_RANK];
     uint32_t strides[MAX_INPUTS][MAX_RANK]; /* 0 where an input is broadcast */
+    uint32_t is_along[INDEX_NAMES][MAX_RANK];
     uint32_t rank, count, runs;
     uint32_t groups, first_group, turns; /* an item takes a run in each turn */
     uint32_t step;

@@ -6,6 +6,13 @@ INLINE pair TYPED(pair)(real re, real im)
     return (pair)(re, im);
 }
 
+INLINE ushort TYPED(to_half)(real a)
+{
+    ushort bits;
+    vstore_half_rte(a, 0, (private half *)&bits);
+    return bits;
+}
+
 INLINE bool TYPED(is_int64)(real a)
 {
     return a == trunc(a) && a >= -0x1p63f && a < 0x1p63f;

@@ -27,9 +27,15 @@ INLINE bool difference_overflows(long a, long b)
     return ((a ^ b) & (a ^ difference)) < 0;
 }
 
+/* PoCL takes abs(LONG_MIN) to be impossible. */
+INLINE ulong magnitude(long a)
+{
+    return a < 0 ? -(ulong)a : a;
+}
+
 INLINE bool product_overflows(long a, long b)
 {
-    ulong x = abs(a), y = abs(b);
+    ulong x = magnitude(a), y = magnitude(b);
     return mul_hi(x, y) != 0 || x * y > (ulong)LONG_MAX + ((a ^ b) < 0);
 }
 
@@ -49,7 +55,7 @@ INLINE long power(ulong base, ulong exponent)
 INLINE bool power_overflows(long base, long exponent)
 {
     long result = 1;
-    for (; exponent > 0 && abs(base) > 1; exponent--, result *= base)
+    for (; exponent > 0 && magnitude(base) > 1; exponent--, result *= base)
         if (product_overflows(result, base))
             return true;
     return false;

@@ -64,10 +64,10 @@ INLINE float height_at(const struct scene *scene, float3 point)
     return height_of(scene->pass->ramp, value_at(scene, point));
 }
 
-INLINE struct ray ray_through(const struct render_pass *pass, uint2 pixel)
+INLINE struct ray ray_through(const struct render_pass *pass, float2 pixel)
 {
-    float3 origin = vector_of(pass->corner) + (float)pixel.x * vector_of(pass->right) +
-                    (float)pixel.y * vector_of(pass->down);
+    float3 origin = vector_of(pass->corner) + pixel.x * vector_of(pass->right) +
+                    pixel.y * vector_of(pass->down);
     float3 forward = vector_of(pass->forward), clip = vector_of(pass->clip);
     float3 to_low = (-0.5f - origin) / never_zero(forward);
     float3 to_high =
@@ -127,7 +127,8 @@ INLINE bool find_sample(struct ray *ray, const struct scene *scene, float floor)
                wall = BRICK * (convert_float3(at) + step(0.0f, stride));
         ray->brick_end =
             ray->next + 1 + (int)clamp(smallest((wall - point) / stride), 0.0f, (float)ray->count);
-        if (height_of(pass->ramp, pass->ramp.scale > 0 ? brick.greatest : brick.least) <= floor)
+        if (brick.least > brick.greatest ||
+            max(height_of(pass->ramp, brick.least), height_of(pass->ramp, brick.greatest)) <= floor)
             ray->next = ray->brick_end;
     }
     return ray->next < ray->count;

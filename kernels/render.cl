@@ -6,6 +6,7 @@
 #define UNLIT_OPACITY 0.02f /* so much may go by with the last sample's light */
 #define FULLY_LIT_SLOPE 24  /* in heights for each voxel, inverted */
 #define BISECTIONS 7
+#define SURFACE_HEIGHT 0.6f /* whose colour a surface has */
 
 /* How much of a colour shows, and how much white is added. */
 struct light {
@@ -44,10 +45,12 @@ INLINE struct light light_within(const struct scene *scene, float3 point, struct
                           between(last.glint, light.glint, share)};
 }
 
-/* A colour, and how much light a unit of length absorbs. */
-INLINE float4 palette_at(const struct scene *scene, float height)
+/* A colour, and how much light a unit of length absorbs. A folded ramp has half for each sign. */
+INLINE float4 palette_at(const struct scene *scene, float height, float value)
 {
-    return scene->palette[(int)(fmin(fmax(height, 0.0f), 1.0f) * (PALETTE_SIZE - 1) + 0.5f)];
+    float place = fmin(fmax(height, 0.0f), 1.0f);
+    place = scene->pass->ramp.is_folded ? (1 + copysign(place, value)) / 2 : place;
+    return scene->palette[(int)(place * (PALETTE_SIZE - 1) + 0.5f)];
 }
 
 INLINE float4 lit(float4 matter, struct light light)
@@ -55,7 +58,7 @@ INLINE float4 lit(float4 matter, struct light light)
     return (float4)(matter.xyz * light.diffuse + light.glint, 1);
 }
 
-OUTLINE_ON_CPU float4 composite(const struct scene *scene, uint2 pixel)
+OUTLINE_ON_CPU float4 composite(const struct scene *scene, float2 pixel)
 {
     struct ray ray = ray_through(scene->pass, pixel);
     sample_evenly(&ray, scene->pass);
@@ -63,10 +66,11 @@ OUTLINE_ON_CPU float4 composite(const struct scene *scene, uint2 pixel)
     float4 sum = 0;
     struct light light = light_on(scene->pass, ray.entry_normal);
     for (; sum.w < OPAQUE && find_sample(&ray, scene, 0); ray.next++) {
-        float height = height_at(scene, next_point(&ray));
+        float value = value_at(scene, next_point(&ray)),
+              height = height_of(scene->pass->ramp, value);
         if (height <= 0)
             continue;
-        float4 matter = palette_at(scene, height);
+        float4 matter = palette_at(scene, height, value);
         float weight = (1 - sum.w) * -expm1(-matter.w * thickness);
         if (sum.w + weight > lit_at + UNLIT_OPACITY) {
             light = light_within(scene, next_point(&ray), light);
@@ -78,12 +82,12 @@ OUTLINE_ON_CPU float4 composite(const struct scene *scene, uint2 pixel)
 }
 
 /* Where the ray starts inside, it shows the values on the cut. */
-OUTLINE_ON_CPU float4 surface(const struct scene *scene, uint2 pixel)
+OUTLINE_ON_CPU float4 surface(const struct scene *scene, float2 pixel)
 {
     struct ray ray = ray_through(scene->pass, pixel);
-    float height = ray.length > 0 ? height_at(scene, ray.entry) : 0;
-    if (height > 0)
-        return lit(palette_at(scene, height), light_on(scene->pass, ray.entry_normal));
+    float value = value_at(scene, ray.entry), height = height_of(scene->pass->ramp, value);
+    if (ray.length > 0 && height > 0)
+        return lit(palette_at(scene, height, value), light_on(scene->pass, ray.entry_normal));
     sample_evenly(&ray, scene->pass);
     while (find_sample(&ray, scene, 0) && height_at(scene, next_point(&ray)) <= 0)
         ray.next++;
@@ -95,16 +99,25 @@ OUTLINE_ON_CPU float4 surface(const struct scene *scene, uint2 pixel)
         gap /= 2;
         inside = height_at(scene, inside - gap) > 0 ? inside - gap : inside;
     }
-    return lit(palette_at(scene, 0.6f), light_on(scene->pass, gradient_at(scene, inside)));
+    return lit(palette_at(scene, SURFACE_HEIGHT, value_at(scene, inside)),
+               light_on(scene->pass, gradient_at(scene, inside)));
 }
 
-/* NaN where the ray misses. Its ramp leaves values as they are. */
-OUTLINE_ON_CPU float greatest(const struct scene *scene, uint2 pixel)
+/* NaN where its rays meet nothing. Its ramp leaves values as they are. */
+OUTLINE_ON_CPU float greatest(const struct scene *scene, float2 pixel)
 {
-    struct ray ray = ray_through(scene->pass, pixel);
+    const struct render_pass *pass = scene->pass;
+    float2 rays = {pass->rays_across, pass->rays_down};
     float most = -INFINITY;
-    for (sample_layers(&ray, scene->pass); find_sample(&ray, scene, most); ray.next++)
-        most = max(most, value_at(scene, rint(next_point(&ray) * SNAP) / SNAP));
+    for (uint i = 0; i < pass->rays_across * pass->rays_down; i++) {
+        float2 within =
+            ((float2)(i % pass->rays_across, i / pass->rays_across) + 0.5f) / rays - 0.5f;
+        struct ray ray = ray_through(pass, pixel + within);
+        for (sample_layers(&ray, pass); find_sample(&ray, scene, most); ray.next++) {
+            float value = value_at(scene, rint(next_point(&ray) * SNAP) / SNAP);
+            most = value > most ? value : most;
+        }
+    }
     return most == -INFINITY ? NAN : most;
 }
 
@@ -142,6 +155,8 @@ INLINE uint2 pixel_of(const struct render_pass *pass, uint item)
         }                                                                                          \
     }
 
-RENDER_KERNEL(render_composite, uchar, store_color(picture + at, &pass, composite(&scene, pixel)))
-RENDER_KERNEL(render_surface, uchar, store_color(picture + at, &pass, surface(&scene, pixel)))
-RENDER_KERNEL(render_mip, float, picture[at] = greatest(&scene, pixel))
+RENDER_KERNEL(render_composite, uchar,
+              store_color(picture + at, &pass, composite(&scene, convert_float2(pixel))))
+RENDER_KERNEL(render_surface, uchar,
+              store_color(picture + at, &pass, surface(&scene, convert_float2(pixel))))
+RENDER_KERNEL(render_mip, float, picture[at] = greatest(&scene, convert_float2(pixel)))

@@ -1,7 +1,5 @@
 /* Turns an array into a volume of floats, and finds what it holds. */
 
-#define LARGEST_SOUND 1e36f /* beyond it are the marks that stand for missing data */
-
 INLINE float3 vector_of(const float parts[3])
 {
     return (float3)(parts[0], parts[1], parts[2]);
@@ -24,7 +22,7 @@ INLINE uint3 place_in(uint index, uint x_count, uint y_count)
 
 INLINE float height_of(struct ramp ramp, float value)
 {
-    return (value - ramp.base) * ramp.scale;
+    return ((ramp.is_folded ? fabs(value) : value) - ramp.base) * ramp.scale;
 }
 
 KERNEL volume_values(global float *restrict values, global const void *restrict source, uint dtype,
@@ -69,23 +67,37 @@ KERNEL volume_bricks(global struct extremes *bricks, global struct volume_survey
             &survey->has_flaws);
 }
 
+/* The first sound value on the way in from one of the six faces, if there is any. */
+OUTLINE_ON_CPU float outermost(global const float *values, const struct lattice *lattice, uint3 at,
+                               uint face)
+{
+    uint3 size = size_of(lattice), along = select((uint3)0, (uint3)1, (uint3)(0, 1, 2) == face / 2);
+    float value = NAN;
+    at = at * (1 - along) + face % 2 * (size - 1) * along;
+    for (; all(at < size) && !(fabs(value) < LARGEST_SOUND); at += face % 2 ? -along : along)
+        value = values[voxel_index(lattice, at)];
+    return value;
+}
+
 KERNEL volume_samples(global struct volume_survey *survey, global const float *restrict values,
                       struct lattice lattice)
 {
-    uint3 size = size_of(&lattice);
     FOR_SPAN_OF (i, INTEGER_SPAN, (uint)get_group_id(0), INNER_SAMPLES) {
         /* Steps of 2^32 over powers of the root of x^4 = x + 1 spread evenly through a cube. */
-        uint3 at = mul_hi(i * (uint3)(3518319155U, 2882110345U, 2360945575U), size);
+        uint3 at = mul_hi(i * (uint3)(3518319155U, 2882110345U, 2360945575U), size_of(&lattice));
         survey->inner[i] = values[voxel_index(&lattice, at)];
-        at = select(at, i % 2 * (size - 1), (uint3)(0, 1, 2) == i % 3);
         if (i < FACE_SAMPLES)
-            survey->faces[i] = values[voxel_index(&lattice, at)];
+            survey->faces[i] = outermost(values, &lattice, at, i % 6);
     }
 }
 
-KERNEL volume_mend(global float *values, uint count, struct extremes sound, float for_nan)
+/* `mark` is one more value that stands for missing data, or NaN. */
+KERNEL volume_mend(global float *values, uint count, struct extremes sound, float mark,
+                   float for_missing)
 {
-    FOR_SPAN (index, count)
-        values[index] =
-            isnan(values[index]) ? for_nan : clamp(values[index], sound.least, sound.greatest);
+    FOR_SPAN (index, count) {
+        float value = values[index];
+        bool is_missing = value == mark || !(fabs(value) < LARGEST_SOUND || isinf(value));
+        values[index] = is_missing ? for_missing : clamp(value, sound.least, sound.greatest);
+    }
 }

@@ -8,7 +8,8 @@
 #include "kernels/array_arguments.h"
 #endif
 
-#define BRICK 8 /* cells along the side of a brick, which so touches 9 voxels */
+#define LARGEST_SOUND 1e36f /* beyond it are the marks that stand for missing data */
+#define BRICK 8             /* cells along the side of a brick, which so touches 9 voxels */
 #define INNER_SAMPLES 16384
 #define FACE_SAMPLES 3072
 #define TILE 16 /* pixels along the side of a group's tile */
@@ -34,6 +35,7 @@ struct volume_survey {
 /* A value's height is (value - base) * scale, and it is inside if that is above 0. */
 struct ramp {
     float base, scale;
+    uint32_t is_folded; /* the value's magnitude counts */
 };
 
 struct render_pass {
@@ -43,8 +45,9 @@ struct render_pass {
     float corner[3], right[3], down[3];
     float forward[3], depth; /* a unit vector, and its length in space */
     float step;
-    float clip[4];       /* a point is cut away if its product with this is above 0 */
-    float to_view[3][3]; /* takes a gradient to right, up and towards the eye */
+    uint32_t rays_across, rays_down; /* in a pixel of a projection */
+    float clip[4];                   /* a point is cut away if its product with this is above 0 */
+    float to_view[3][3];             /* takes a gradient to right, up and towards the eye */
     float background[3];
     uint32_t width, height, channels, first_pixel, first_tile;
 };

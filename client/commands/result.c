@@ -45,6 +45,15 @@ static bool is_ours(const json_t *job, struct error *error)
                 field_text(job, "user"));
 }
 
+static bool takes_options(const json_t *job, const struct invocation *invocation,
+                          struct error *error)
+{
+    bool is_colored =
+        field_is(job, "kind", "render") && !field_is(json_object_get(job, "params"), "mode", "mip");
+    return !is_colored || invocation_allow(invocation, "a picture that is already rendered",
+                                           ~SHADING_OPTIONS, error);
+}
+
 enum exit_status command_result(const struct invocation *invocation, struct link *link)
 {
     struct error error;
@@ -59,6 +68,7 @@ enum exit_status command_result(const struct invocation *invocation, struct link
     for (size_t i = 0; i < json_array_size(jobs) && !interrupt_signal(); i++) {
         const json_t *job = json_array_get(jobs, i);
         if (!is_ours(job, &error) || !job_succeeded(job, &error) ||
+            !takes_options(job, invocation, &error) ||
             !fetch_result(link, job, &destination, &error))
             status = worse(status, complain(&error));
     }

@@ -99,7 +99,8 @@ static enum space space_of(int code)
     return code <= SPACE_TEMPLATE ? (enum space)code : SPACE_ALIGNED;
 }
 
-/* The sform if there is one, or else the qform, or else the spacing. */
+/* The sform if there is one, or else the qform, or else the spacing about the centre, x reversed.
+ */
 static struct placement placement_of(const nifti_2_header *header)
 {
     double spacing[3];
@@ -120,6 +121,12 @@ static struct placement placement_of(const nifti_2_header *header)
                                     spacing[0], spacing[1], spacing[2], header->pixdim[0]);
         placement.space = space_of(header->qform_code);
         memcpy(placement.affine, matrix.m, sizeof placement.affine);
+    } else {
+        placement.space = SPACE_ALIGNED;
+        placement.affine[0][0] *= -1;
+        for (int axis = 0; axis < MIN(header->dim[0], 3); axis++)
+            placement.affine[axis][3] =
+                (double)(header->dim[axis + 1] - 1) / -2 * placement.affine[axis][axis];
     }
     int unit = XYZT_TO_SPACE(header->xyzt_units), time_unit = XYZT_TO_TIME(header->xyzt_units);
     placement.unit = unit <= NIFTI_UNITS_MICRON ? (size_t)unit : 0;
@@ -192,7 +199,8 @@ static void set_placement(nifti_2_header *header, struct placement placement)
         header->srow_z[i] = matrix.m[2][i];
     }
     header->pixdim[4] = placement.time_step ? placement.time_step : 1;
-    header->qform_code = header->sform_code = (int)placement.space;
+    header->qform_code = header->sform_code =
+        placement.space == SPACE_NONE ? SPACE_ALIGNED : (int)space_of((int)placement.space);
     header->xyzt_units = (int)(placement.unit | placement.time_unit << TIME_UNIT_SHIFT);
 }
 

@@ -8,13 +8,6 @@
 #include "client/formats/plot.h"
 #include "common/memory.h"
 
-bool is_in_color(const struct result *result)
-{
-    const struct array *array = &result->array;
-    return array->rank == 3 && array->dtype == DTYPE_UINT8 &&
-           (array->shape[2] == 3 || array->shape[2] == 4);
-}
-
 bool suits_png(const struct result *result, struct error *error)
 {
     return result->has_frames || is_in_color(result) || suits_page(result, error);
@@ -90,7 +83,7 @@ bool write_png(const struct result *result, struct output *output, struct error 
 {
     if (!is_in_color(result) && is_drawn_as_lines(result))
         return write_plot(result, GNUPLOT_PNG, output, error);
-    struct shading shading = is_in_color(result) ? (struct shading){0} : shading_for(result);
+    struct shading shading = shading_for(result);
     struct picture picture = picture_encode(result, &shading);
     bool written = picture_write(&picture, output, error);
     free(picture.file);

@@ -10,10 +10,7 @@ struct picture {
     struct error error;
 };
 
-/* Whether it is (rows, columns, 3 or 4) of uint8. */
-bool is_in_color(const struct result *result);
-
-/* Any thread may call it. A result in colour needs no shading. */
+/* Any thread may call it. */
 struct picture picture_encode(const struct result *result, const struct shading *shading);
 bool picture_write(const struct picture *picture, struct output *output, struct error *error);
 

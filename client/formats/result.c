@@ -8,6 +8,13 @@ bool suits_page(const struct result *result, struct error *error)
                 format_shape(&result->array).text);
 }
 
+bool is_in_color(const struct result *result)
+{
+    const struct array *array = &result->array;
+    return array->rank == 3 + result->has_frames && array->dtype == DTYPE_UINT8 &&
+           (result_columns(result) == 3 || result_columns(result) == 4);
+}
+
 uint64_t result_rows(const struct result *result)
 {
     return result->array.rank == 2 ? result->array.shape[0] : 1;

@@ -38,6 +38,9 @@ bool suits_nifti(const struct result *result, struct error *error);
 /* Whether it has one or two dimensions. */
 bool suits_page(const struct result *result, struct error *error);
 
+/* Whether it, or each of its frames, is (rows, columns, 3 or 4) of uint8. */
+bool is_in_color(const struct result *result);
+
 /* Of such an array; one of one dimension is a single row. */
 uint64_t result_rows(const struct result *result);
 uint64_t result_columns(const struct result *result);

@@ -63,6 +63,8 @@ static struct shading levels_in(const struct result *result)
 struct shading shading_for(const struct result *result)
 {
     const struct shading *wish = &result->shading;
+    if (is_in_color(result))
+        return *wish;
     struct shading shading = wish->darkest == wish->brightest
                                  ? levels_in(result)
                                  : (struct shading){fmin(wish->darkest, wish->brightest),

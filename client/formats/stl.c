@@ -4,8 +4,9 @@
 
 #include "client/formats/result.h"
 #include "common/memory.h"
+#include "common/vector.h"
+#include "kernels/volume_arguments.h"
 
-#define FACE_BYTES 13
 #define FACETS_AT_A_TIME 20000
 
 struct __attribute__((packed)) stl_header {
@@ -20,22 +21,19 @@ struct __attribute__((packed)) facet {
 
 static struct facet facet_of(const char *vertices, const char *face)
 {
-    struct facet facet = {0};
     uint32_t indices[3];
-    double sides[2][3], normal[3];
+    float corners[3][3];
+    struct vector points[3];
     memcpy(indices, face + 1, sizeof indices);
-    for (int i = 0; i < 3; i++)
-        memcpy((char *)&facet + sizeof facet.normal * (size_t)(i + 1),
-               vertices + indices[i] * sizeof facet.normal, sizeof facet.normal);
-    for (int i = 0; i < 2; i++)
-        for (int axis = 0; axis < 3; axis++)
-            sides[i][axis] = (double)facet.corners[i + 1][axis] - facet.corners[0][axis];
-    for (int axis = 0; axis < 3; axis++)
-        normal[axis] = sides[0][(axis + 1) % 3] * sides[1][(axis + 2) % 3] -
-                       sides[0][(axis + 2) % 3] * sides[1][(axis + 1) % 3];
-    double length = sqrt(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2]);
-    for (int axis = 0; length > 0 && axis < 3; axis++)
-        facet.normal[axis] = (float)(normal[axis] / length);
+    for (int i = 0; i < 3; i++) {
+        memcpy(corners[i], vertices + (size_t)indices[i] * VERTEX_BYTES, VERTEX_BYTES);
+        points[i] = (struct vector){corners[i][0], corners[i][1], corners[i][2]};
+    }
+    struct vector normal = cross(moved(points[1], -1, points[0]), moved(points[2], -1, points[0]));
+    double length = sqrt(dot(normal, normal));
+    normal = scaled(normal, length > 0 ? 1 / length : 0);
+    struct facet facet = {{(float)normal.x, (float)normal.y, (float)normal.z}};
+    memcpy((char *)&facet + sizeof facet.normal, corners, sizeof corners);
     return facet;
 }
 
@@ -53,9 +51,9 @@ bool write_stl(const struct result *result, struct output *output, struct error 
                *end = (const char *)result->bytes + result->size;
     struct facet *facets = allocate(FACETS_AT_A_TIME, sizeof *facets);
     bool written = output_write(output, &header, sizeof header, error);
-    for (const char *face = end - (size_t)header.facets * FACE_BYTES; written && face < end;) {
+    for (const char *face = end - (size_t)header.facets * TRIANGLE_BYTES; written && face < end;) {
         size_t count = 0;
-        for (; count < FACETS_AT_A_TIME && face < end; face += FACE_BYTES)
+        for (; count < FACETS_AT_A_TIME && face < end; face += TRIANGLE_BYTES)
             facets[count++] = facet_of(vertices, face);
         written = output_write(output, facets, count * sizeof *facets, error);
     }

@@ -23,7 +23,7 @@ bool read_voxels(struct input *input, struct voxel_storage storage, struct error
         return false;
     if (storage.skipped == AT_THE_END && size > wanted && (!storage.packing || size < most))
         skipped = size - wanted;
-    if (size < skipped + wanted || (size > skipped + wanted && !storage.may_have_more))
+    if (size < skipped + wanted || (size >= skipped + wanted + part_size && !storage.may_have_more))
         return input_fails(input, error, "it %s: %s %s takes %s bytes, and it has %s",
                            size < skipped + wanted ? "is cut short" : "does not match its header",
                            dtype_name(array->dtype), format_shape(array).text,

@@ -1,5 +1,5 @@
 /* The `render` job: {"inputs": [ARRAY], "mode": "composite", "width": 1024, "height": 1024,
- * "azimuth": 60, "elevation": 20, "colormap": "amber"}, and whichever other options were given. */
+ * "azimuth": 60, "elevation": 20}, and whichever other options were given. */
 #include "daemon/compute/volumes/render.h"
 
 #include <stdlib.h>
@@ -16,7 +16,6 @@
 #define MOST_ZOOM 1000
 
 static const char *const modes[] = {"composite", "mip", "surface", NULL};
-static const char *const usual_colormaps[] = {"amber", "gray", "amber"};
 
 /* The options that mean nothing in each mode. */
 static const char *const foreign_keys[][6] = {
@@ -73,8 +72,7 @@ static bool take_colors(json_t *params, struct render_request *request, struct e
     char *colormap = NULL, *background = NULL;
     bool is_taken = take_text(params, "colormap", &colormap, error) &&
                     take_text(params, "background", &background, error) &&
-                    colormap_parse(colormap ? colormap : usual_colormaps[request->mode],
-                                   &request->colormap, error);
+                    (!colormap || colormap_parse(colormap, &request->transfer.colormap, error));
     request->is_transparent = text_equals(background, "none");
     if (is_taken && background && !request->is_transparent &&
         !parse_color(background, strlen(background), &request->background))
@@ -87,20 +85,20 @@ static bool take_colors(json_t *params, struct render_request *request, struct e
 
 static bool take_values(json_t *params, struct render_request *request, struct error *error)
 {
+    struct transfer_request *wish = &request->transfer;
     size_t count;
-    request->level = request->range[0] = request->range[1] = request->step = NAN;
-    bool is_right =
-        take_real(params, "level", &request->level, error) &&
-        check_value(request->level, "level", error) &&
-        take_reals(params, "range", request->range, 2, 2, &count, error) &&
-        check_value(fmax(fabs(request->range[0]), fabs(request->range[1])), "range", error) &&
-        take_real(params, "step_size", &request->step, error) &&
-        is_between(request->step, SHORTEST_STEP, LONGEST_SIDE, "step_size", error) &&
-        take_reals(params, "opacity", request->opacities, 1, MAX_OPACITIES, &request->opacity_count,
-                   error);
-    for (size_t i = 0; is_right && i < request->opacity_count; i++)
-        is_right = is_between(request->opacities[i], 0, 1, "an opacity", error);
-    if (is_right && request->range[0] == request->range[1])
+    wish->level = wish->range[0] = wish->range[1] = request->step = NAN;
+    bool is_right = take_real(params, "level", &wish->level, error) &&
+                    check_value(wish->level, "level", error) &&
+                    take_reals(params, "range", wish->range, 2, 2, &count, error) &&
+                    check_value(fmax(fabs(wish->range[0]), fabs(wish->range[1])), "range", error) &&
+                    take_real(params, "step_size", &request->step, error) &&
+                    is_between(request->step, SHORTEST_STEP, LONGEST_SIDE, "step_size", error) &&
+                    take_reals(params, "opacity", wish->opacities, 1, MAX_OPACITIES,
+                               &wish->opacity_count, error);
+    for (size_t i = 0; is_right && i < wish->opacity_count; i++)
+        is_right = is_between(wish->opacities[i], 0, 1, "an opacity", error);
+    if (is_right && wish->range[0] == wish->range[1])
         return FAIL(error, ERROR_PARAMS, "the ends of range must differ");
     return is_right;
 }
@@ -137,18 +135,16 @@ static json_t *check(const struct job_kind *kind, json_t *request, const struct 
     struct render_request taken;
     struct array volume;
     if (!take_request(request, &taken, error) ||
-        !take_volume(request, inputs, &volume, &taken.inside, error)) {
+        !take_volume(request, inputs, &volume, &taken.transfer.inside, error)) {
         json_decref(params);
         return NULL;
     }
     const struct shot *shot = &taken.shot;
-    const char *colormap = field_text(params, "colormap");
-    json_object_update_new(
-        params,
-        json_pack("{ss si si sf sf so ss}", "mode", modes[taken.mode], "width", shot->width,
-                  "height", shot->height, "azimuth", shot->azimuth, "elevation", shot->elevation,
-                  "frames", shot->frames ? json_integer(shot->frames) : json_null(), "colormap",
-                  colormap ? colormap : usual_colormaps[taken.mode]));
+    json_object_update_new(params,
+                           json_pack("{ss si si sf sf so}", "mode", modes[taken.mode], "width",
+                                     shot->width, "height", shot->height, "azimuth", shot->azimuth,
+                                     "elevation", shot->elevation, "frames",
+                                     shot->frames ? json_integer(shot->frames) : json_null()));
     return params;
 }
 
@@ -175,7 +171,7 @@ static struct need need(const struct job_kind *kind, const json_t *params)
     struct render_request request = request_from(params);
     struct array pictures = render_result(&request);
     struct volume volume;
-    job_volume(params, &volume, &request.inside);
+    job_volume(params, &volume, &request.transfer.inside);
     return volume_job_need(&volume, PALETTE_SIZE * sizeof(cl_float4), array_bytes(&pictures),
                            render_work(&request, &volume));
 }
@@ -185,7 +181,7 @@ static void *start(const struct job_kind *kind, struct device *device, const jso
     (void)kind;
     struct render_job *job = NEW(struct render_job);
     job->render.request = request_from(params);
-    job_volume(params, &job->base.volume, &job->render.request.inside);
+    job_volume(params, &job->base.volume, &job->render.request.transfer.inside);
     volume_job_load(&job->base, device);
     return job;
 }

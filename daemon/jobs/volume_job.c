@@ -7,27 +7,28 @@
 #include "daemon/jobs/array_job.h"
 
 #define WORK_FOR_A_VOXEL 100
-#define LARGEST_VALUE 1e36
 #define MOST_ANISOTROPY 1e4
 #define FLATTEST_VOXEL 1e-3 /* its volume over that of a box with the same sides */
 #define EXTREME_SPACING 1e30
 
 static const char *const insides[] = {"auto", "above", "below", NULL};
 
-/* Further axes of length 1 are dropped, those outside its geometry first. */
+/* Further axes of length 1 are dropped, but none of those that a geometry puts in space. */
 static bool squeeze(const struct array *input, struct array *volume, struct error *error)
 {
-    int first = input->placement.first_axis;
-    if (!input->placement.is_known)
-        while (first + 3 < input->rank && input->shape[first] == 1)
-            first++;
-    *volume = (struct array){input->dtype, 3, .fortran_order = input->fortran_order,
-                             .placement = input->placement};
-    for (int axis = 0; axis < 3 && first + axis < input->rank; axis++)
-        volume->shape[axis] = input->shape[first + axis];
-    if (array_count(volume) != array_count(input))
-        return FAIL(error, ERROR_PARAMS, "a volume has three axes, and this has the shape %s%s",
-                    format_shape(input).text,
+    const struct placement *placement = &input->placement;
+    int spare = input->rank - 3;
+    *volume = (struct array){input->dtype, .fortran_order = input->fortran_order,
+                             .placement = *placement};
+    for (int axis = 0; axis < input->rank && volume->rank < 3; axis++) {
+        bool is_dropped = placement->is_known ? axis < placement->first_axis
+                                              : input->shape[axis] == 1 && spare-- > 0;
+        if (!is_dropped)
+            volume->shape[volume->rank++] = input->shape[axis];
+    }
+    if (volume->rank < 3 || array_count(volume) != array_count(input))
+        return FAIL(error, ERROR_PARAMS, "a volume has three axes%s, and this has the shape %s%s",
+                    placement->is_known ? " in space and no others" : "", format_shape(input).text,
                     input->rank == 2 ? "; for a picture of a matrix, write a map job to a .png"
                                      : "");
     if (is_complex(input->dtype))
@@ -44,7 +45,7 @@ static bool check_placement(const struct array *array, struct error *error)
     volume_init(&volume, array);
     struct basis basis = volume_basis(&volume, &array->placement);
     double a = length_of(basis.axes[0]), b = length_of(basis.axes[1]), c = length_of(basis.axes[2]);
-    double finest = fmin(a, fmin(b, c)), coarsest = fmax(a, fmax(b, c));
+    double finest = finest_of(&basis), coarsest = fmax(a, fmax(b, c));
     return (finest > 1 / EXTREME_SPACING &&
             fmax(coarsest, length_of(basis.origin)) < EXTREME_SPACING &&
             coarsest <= finest * MOST_ANISOTROPY &&
@@ -64,6 +65,8 @@ bool take_volume(json_t *request, const struct array *input, struct array *volum
         !take_reals(request, "spacing", spacing, 3, 3, &count, error) ||
         !take_choice(request, "inside", insides, &side, error))
         return false;
+    if (fmin(spacing[0], fmin(spacing[1], spacing[2])) < 0)
+        return FAIL(error, ERROR_PARAMS, "spacing cannot be negative");
     *inside = (enum inside)side;
     if (count > 0 || !volume->placement.is_known)
         volume->placement = placement_spaced(spacing);
@@ -82,8 +85,8 @@ void job_volume(const json_t *params, struct volume *volume, enum inside *inside
 
 bool check_value(double value, const char *key, struct error *error)
 {
-    return !isgreaterequal(fabs(value), LARGEST_VALUE) ||
-           FAIL(error, ERROR_PARAMS, "%s must be within %g of 0", key, LARGEST_VALUE);
+    return !isgreaterequal(fabs(value), LARGEST_SOUND) ||
+           FAIL(error, ERROR_PARAMS, "%s must be within %g of 0", key, LARGEST_SOUND);
 }
 
 struct need volume_job_need(const struct volume *volume, uint64_t memory, uint64_t result_bytes,

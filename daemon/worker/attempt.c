@@ -398,13 +398,17 @@ void attempt_start(struct workshop *workshop, const json_t *order, struct blob *
     attempt->first_patience = field_number(order, "memory") / FIRST_STEP_BYTES_PER_SECOND;
     attempt->disk_patience =
         attempt->first_patience + DISK_PATIENCE_IN_STALLS * field_number(order, "stall_seconds");
-    attempt->first_patience += assignment->kind->compiles ? COMPILER_SECONDS : 0;
     uv_idle_init(&workshop->loop, &attempt->turn);
     uv_timer_init(&workshop->loop, &attempt->pulse);
     uv_timer_start(&attempt->pulse, on_pulse, PULSE_MILLISECONDS, PULSE_MILLISECONDS);
 
+    double for_compiler = assignment->kind->compiles ? COMPILER_SECONDS : 0;
+    attempt->first_patience += for_compiler;
     report_progress(assignment);
     restore_or_start(attempt);
+    /* A driver may compile once more at the first launch. */
+    attempt->first_patience +=
+        fmin(PATIENCE_IN_STEPS * (clock_seconds() - start) - for_compiler, 0);
     for (size_t i = 0; i < json_array_size(assignment->inputs); i++)
         attempt->inputs[i] = assignment->kind->input(attempt->job, i);
     if (intake_uses_disk(assignment)) /* through another queue, so after any clearing */

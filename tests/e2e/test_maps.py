@@ -86,9 +86,12 @@ def test_precedence_and_literals_are_pythons(run):
         "a and 5 or 6", "a or 5 and 0", "1 if a < 0 else 2 if a < 5 else 3", "True + True + a",
         "0x1F + 0o17 + 0b101 + 1_000", "1e3 + .5 + 5. + 1E-1", "(b := a + 1) * b", "10**20 / 3",
         "2**63 - 1 - abs(a) > 0", "min(a, 2, 1) + max(a, -1)", "int(a / 2)", "(a + 2j).imag",
+        "e if (e := a * 2) > 0 else -e", "(1 if a else 2) if a < 5 else 3", "copysign(a, -0.0 / 2)",
     ]  # fmt: skip
     values = [-7, 0, 3, 7]
-    expected = [[float(eval(text, {"a": a})) for a in values] for text in texts]
+    expected = [
+        [float(eval(text, {"a": a, "copysign": np.copysign})) for a in values] for text in texts
+    ]
     assert run(chosen_by_row(texts), a=values, shape=[len(texts), 4]).tolist() == expected
 
 
@@ -130,8 +133,9 @@ def test_the_types_of_results(shared):
         return shared.call("cancel", id=job)["array"]["dtype"]
 
     shared.hold()
-    assert dtype_of("p * 2.5 + sqrt(2) + 1", p="float32") == "float32"
+    assert dtype_of("p * 2.5 + sqrt(2) + max(0.5, 7.5 % 2)", p="float32") == "float32"
     assert dtype_of("p * (p > 0) * m", p="float32", m="bool") == "float32"
+    assert dtype_of("p * float64(2)", p="float32") == "float64"
     assert dtype_of("p * i", p="float32") == "float64"
     assert dtype_of("p * float32(q)", p="float16", q="int8") == "float32"
     assert dtype_of("p * 1j", p="float32") == "complex64"
@@ -148,6 +152,10 @@ def test_every_type_is_read_and_stored(run, random, dtype):
     if p.dtype.kind in "iu":
         p[0, :2] = np.iinfo(dtype).min, min(np.iinfo(dtype).max, MOST)
     assert_same(run("p[0, 1]", p=p, dtype=dtype, edge="wrap"), np.roll(p, -1, 1))
+
+
+def test_a_double_is_rounded_only_once_to_float16(run):
+    assert run("x", x=[1 + 2**-11 + 2**-30], dtype="float16")[0] == 1 + 2**-10
 
 
 BORDERS = [LEAST, LEAST + 1, -(2**32), -(2**31), -3037000500, -2, -1, 0, 1, 2, 63, 64, 2**31, MOST]
@@ -221,6 +229,10 @@ def test_narrow_integers_never_wrap(run):
             {"p": np.array([0, 1], "uint8"), "steps": 99},
             "for uint8 at index (1) in step 8",
         ),
+        ("p * 2", {"p": [LEAST]}, "overflows"),
+        ("p * -2**63", {"p": np.array([1, 2], "int32")}, "overflows int64 at index (1)"),
+        ("(-2) ** (2**62 + i)", {"shape": 1}, "overflows"),
+        ("where(p, 1 // p, 0) + 7 % p", {"p": [0]}, "'7 % p' divides"),
         ("sum(p)", {"p": [MOST, 1]}, "'sum(p)' overflows int64"),
     ],
 )
@@ -301,7 +313,10 @@ def test_the_device_keeps_working_through_many_kernels(run):
         ("p[0, §i]", "whole constant"),
         ("p[0, §2**31]", "2,000,000,000 at most"),
         ("§k", "axis 2"),
-        ("1 + (§p ^ 2)", "takes integers"),
+        ("1 + (§p ^ 2)", "a power is **"),
+        ("np.§max(p, 0)", "takes no axis"),
+        ("1 if p §", "or 'else'"),
+        ("1 §2 if p else 3", "or 'if'"),
         ("§floor(p * 1j)", "no complex"),
         ("p - §mean(p)", "mixed with elements"),
         ("max(p) - §min(p)", "only one"),
@@ -334,6 +349,7 @@ def test_the_limits_of_an_expression(run):
         ("1" + " " * 4096, "4,096 characters"),
         ("-" * 101 + "1", "100 deep"),
         ("(" * 4000, "100 deep"),
+        ("1 if 1 else " * 300 + "1", "100 deep"),
     ]:
         with pytest.raises(Refusal, match=limit):
             run(text)

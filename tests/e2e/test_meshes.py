@@ -64,15 +64,17 @@ def test_noise_has_every_case_and_still_a_closed_surface(mesh, random, shape):
 
 
 def test_an_object_is_closed_at_the_faces_of_the_volume(mesh):
-    block = mesh(np.ones((1, 10, 20, 62), "bool"), 0.5)
+    block = mesh(np.ones((1, 10, 20, 1, 62), "bool"), 0.5)
     assert block.bounds().tolist() == [[-0.5] * 3, [9.5, 19.5, 61.5]]
     assert block.volume() == pytest.approx(10 * 20 * 62, rel=0.01)
 
 
 def test_nan_is_outside_and_infinity_is_not_in_the_way(mesh):
-    volume = np.where(distances((20, 20, 20)) < 8, 1, np.nan)
-    volume[10, 10, 10] = np.inf
-    assert mesh(volume, 0.5).volume() == pytest.approx(4 / 3 * np.pi * 8.5**3, rel=0.1)
+    radii = distances((40, 40, 40))
+    volume = np.where(radii < 8, 1, np.nan)
+    volume[20, 20, 20] = np.inf
+    assert mesh(volume, 0.5).volume() == mesh(radii < 8, 0.5).volume()
+    assert_is_sphere(mesh(np.where(radii < 19, radii, np.nan), 15), 15)
 
 
 @pytest.mark.parametrize(

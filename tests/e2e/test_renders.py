@@ -4,6 +4,7 @@ import functools
 
 import numpy as np
 import pytest
+import scipy.ndimage
 from PIL import Image
 
 from arrays import Failure, noise
@@ -88,7 +89,8 @@ def test_anisotropic_voxels_give_the_right_proportions(render, mode):
 
 @pytest.mark.parametrize("mode", ["composite", "surface"])
 @pytest.mark.parametrize(
-    "trouble", ["none", "inverted", "hot voxel", "nan", "no data", "tiny", "offset"]
+    "trouble",
+    ["none", "inverted", "hot voxel", "nan", "no data", "tiny", "offset", "padded", "filled"],
 )
 def test_the_first_picture_finds_and_frames_the_object(render, random, mode, trouble):
     volume = 0.02 * noise(random, (120, 100, 140), "float32")
@@ -98,8 +100,8 @@ def test_the_first_picture_finds_and_frames_the_object(render, random, mode, tro
     )
     if trouble == "hot voxel":
         volume[30, 70, 30] = 1e6
-    if trouble in ("nan", "no data"):
-        volume[90:] = np.nan if trouble == "nan" else -3.4e38
+    if mark := {"nan": np.nan, "no data": 9.97e36, "padded": -3024, "filled": 9999}.get(trouble):
+        volume[70:] = mark
     picture = render(volume, mode=mode)
     shown = picture.max(2) > 30
     rows, columns = extents(shown)
@@ -108,6 +110,34 @@ def test_the_first_picture_finds_and_frames_the_object(render, random, mode, tro
     assert (
         picture[36:42, 36:42].mean() > 1.2 * picture[62:68, 62:68].mean()
     )  # lit from the upper left
+
+
+def balls(values, radius):
+    """In a row along y."""
+    ball = distances((24, 24, 24)) < radius
+    return np.concatenate([value * ball for value in values], axis=1).astype("float32")
+
+
+@pytest.mark.parametrize("mode", ["composite", "surface"])
+def test_the_first_picture_shows_every_label_bead_and_sign(render, random, mode):
+    def objects_in(volume):
+        picture = render(volume, mode=mode, width=200, **FRONT)
+        return scipy.ndimage.label(picture.max(2) > 25)[1], picture
+
+    assert objects_in(balls([2, 17, 41, 1002, 2035], 7))[0] == 5
+    beads = np.pad(balls([3000] * 4, 2), [(20, 20), (0, 0), (20, 20)])
+    assert objects_in(beads + random.poisson(100, beads.shape))[0] == 4
+    count, picture = objects_in(scipy.ndimage.gaussian_filter(balls([-1, 1], 6), 1.5))
+    left, right = (half.sum((0, 1)) for half in np.hsplit(picture, 2))
+    assert count == 2 and left[2] > left[0] and right[0] > right[2]
+
+
+def test_a_projection_misses_no_voxel_and_passes_over_nan(render, random):
+    volume = noise(random, (5, 60, 40), "float32")
+    volume[:, :3], volume[2] = np.nan, np.nan
+    pooled = np.fmax.reduce(volume.reshape(5, 20, 3, 40).transpose(0, 2, 1, 3).reshape(15, 20, 40))
+    result = render(volume, mode="mip", width=20, height=40, spacing=[3, 1, 3], **FRONT)
+    assert np.array_equal(result, pooled.T[::-1], equal_nan=True)
 
 
 def test_a_surface_is_at_its_level_and_a_plane_cuts_it(render):
@@ -218,6 +248,8 @@ def test_colour_maps_and_ranges_of_matrices(ctl, shared):
     shared.wait(job)
     ctl("result", job, "-o", "x.png")
     assert pixels("x.png")[0, 0].tolist() == [0, 0, 255]
+    shared.wait(job := int(ctl("submit", "render", "v.npy", "--size", "9x9").stdout))
+    assert "already rendered" in ctl("result", job, "--range", "0,1", status=2).stderr
 
 
 def test_a_hot_voxel_does_not_darken_a_projection(ctl, random):

@@ -62,7 +62,7 @@ def test_every_type_goes_through_both_formats(convert, random, dtype):
     assert np.array_equal(convert("a.npy", "a.nii.gz", dtype).dataobj, array)
     parts = np.array([array.real, array.imag]) if "complex" in dtype else array
     assert np.array_equal(convert("a.nii.gz", "a.nrrd", dtype)[0], parts)
-    assert np.array_equal(convert("a.nrrd", "b.npy"), parts)
+    assert np.array_equal(convert("a.nrrd", "b.npy", dtype), array)
 
 
 @pytest.mark.parametrize("version", ["Nifti1Image", "Nifti2Image"])
@@ -83,6 +83,20 @@ def test_nifti_is_indexed_scaled_and_placed_as_by_nibabel(convert, random, versi
     assert np.allclose([after.affine, after.get_qform()], before.affine, atol=1e-5)
     assert after.header["sform_code"] == (4 if ending == "nii" else 1)
     assert (after.header.get_xyzt_units(), after.header.get_zooms()[3]) == (("mm", "msec"), 720)
+
+
+def test_volumes_with_little_or_no_geometry_keep_their_place(convert):
+    np.save("a.npy", ARRAY)
+    assert np.array_equal(convert("a.npy", "a.nii").affine, np.eye(4))
+    Path("b.nii").write_bytes(nifti(sform_code=0, pixdim=[1, 2, 3, 4, 1, 1, 1, 1]))
+    assert np.array_equal(convert("b.nii", "c.nii").affine, nibabel.load("b.nii").affine)
+    coronal = "space dimension: 3\nspace directions: (2,0,0) (0,0,3)\nencoding: text\n"
+    Path("d.nrrd").write_bytes(nrrd(np.ones((2, 1)), coronal) + b"1 2")
+    assert convert("d.nrrd", "d.nii").affine[:3, :3].tolist() == [[2, 0, 0], [0, 0, -1], [0, 3, 0]]
+    assert "space" not in convert("d.nrrd", "e.nrrd")[1]
+    vectors = "kinds: vector domain domain\nspacings: 1 0.5 2\nencoding: text\n"
+    Path("f.nrrd").write_bytes(nrrd(ARRAY, vectors) + TEXT)
+    assert convert("f.nrrd", "g.nrrd")[1]["spacings"] == "nan 0.5 2"
 
 
 def test_a_long_axis_and_a_large_file(convert, random):
@@ -138,8 +152,8 @@ TEXT = " ".join(map(str, ARRAY.ravel("F"))).encode()
 def test_each_nrrd_encoding_attached_and_detached(convert, fields, data):
     Path("a.nrrd").write_bytes(nrrd(ARRAY, fields).replace(b"\n", b"\r\n") + data)
     Path("in here").mkdir()
-    Path("in here/a.nhdr").write_bytes(nrrd(ARRAY, fields + "data file: the data")[:-1])
-    Path("in here/the data").write_bytes(data)
+    Path("in here/a.nhdr").write_bytes(nrrd(ARRAY, fields + "data file: LISTED 5% data")[:-1])
+    Path("in here/LISTED 5% data").write_bytes(data)
     for name in ["a.nrrd", "in here/a.nhdr"]:
         assert np.array_equal(convert(name, "a.npy"), ARRAY)
 
@@ -165,7 +179,7 @@ def nifti(**fields):
         ("a.nii.gz", gzip.compress(nifti() + bytes(999))[:-4], "damaged or cut short"),
         ("a.nii.gz", gzip.compress(nifti() + bytes(999))[:-8] + bytes(8), "damaged"),
         ("a.nrrd", b"P5 2 2", "no NRRD"),
-        ("a.nrrd", nrrd(ARRAY) + LITTLE + b"\n", "does not match its header"),
+        ("a.nrrd", nrrd(ARRAY) + LITTLE + b"12", "does not match its header"),
         ("a.nrrd", nrrd(ARRAY, "encoding: raw\n") + LITTLE, "endian"),
         ("a.nrrd", nrrd(ARRAY, "encoding: hex\n"), "raw, gzip"),
         ("a.nrrd", nrrd(ARRAY, "sizes: 1\n"), "line 7"),
@@ -173,6 +187,7 @@ def nifti(**fields):
         ("a.nrrd", nrrd(ARRAY, "encoding: text\n", "uchar") + TEXT, "number 1 of its data"),
         ("a.nrrd", nrrd(ARRAY, "encoding: text\n") + TEXT + b" 1", "more than the 24"),
         ("a.nrrd", nrrd(ARRAY, "space directions: (1,0,0) oops\n"), "directions"),
+        ("a.nrrd", nrrd(ARRAY, "space: RAS\nspace directions: (0,5,0,0) none none\n"), "directions"),
         (
             "a.nhdr",
             nrrd(ARRAY, "encoding: raw\nendian: big\ndata file: gone\n"),
@@ -184,7 +199,7 @@ def nifti(**fields):
             "several files",
         ),
     ],
-    ids=range(20),
+    ids=range(21),
 )
 def test_a_bad_file_is_refused_with_its_cause(ctl, name, data, words):
     Path(name).write_bytes(data)

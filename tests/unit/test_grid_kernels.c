@@ -156,9 +156,11 @@ static void a_picture_in_each_mode(void **state)
     int16_t *voxels = random_voxels();
     float most[9][11];
     uint8_t colors[9][11][4];
-    struct render_request request = {
-        RENDER_MIP, {11, 9, 0, 90, .zoom = 1}, INSIDE_ABOVE, 0, {NAN}, 1, {1}, {0.02},
-        1,          .is_transparent = true};
+    struct render_request request = {RENDER_MIP,
+                                     {11, 9, 0, 90, .zoom = 1},
+                                     {INSIDE_ABOVE, 0, {NAN}, {1}, {0.02}, 1},
+                                     1,
+                                     .is_transparent = true};
     run_render(&request, voxels, most);
     for (size_t ray = 0; ray < 9 * 11; ray++) {
         int16_t expected = 0;
@@ -171,7 +173,7 @@ static void a_picture_in_each_mode(void **state)
     assert_int_equal(colors[4][5][3], lround(255 * (1 - pow(0.98, 35))));
 
     request.mode = RENDER_SURFACE;
-    request.level = 700;
+    request.transfer.level = 700;
     request.shot = (struct shot){11, 9, 40, 70, .zoom = 1, .clip_normal = {1, 0, 1}};
     run_render(&request, voxels, colors);
     assert_int_equal(colors[5][5][3], 255);

@@ -30,7 +30,7 @@ static const struct encoding {
 
 static bool open_data_file(struct input *input, const char *name, struct error *error)
 {
-    if (strncmp(name, "LIST", strlen("LIST")) == 0 || (strchr(name, '%') && strchr(name, ' ')))
+    if (names_several_files(name))
         return input_fails(
             input, error,
             "its data is in several files, which gpuctl cannot read; 'unu save' joins them");
@@ -144,6 +144,8 @@ bool read_nrrd(struct input *input, struct error *error)
     json_t *fields = nrrd_read_fields(input, error);
     bool is_read =
         fields && nrrd_read_array(input, fields, error) && read_data(input, fields, error);
+    if (is_read)
+        nrrd_join_parts(fields, &input->array);
     json_decref(fields);
     return is_read;
 }

@@ -68,6 +68,8 @@ static struct map_pass pass_for(const struct formula *formula, const struct arra
                 input->shape[axis] > 1 ? view.axis[axis].stride : 0;
         pass.strides[i][0] |= flat && array_count(input) > 1;
     }
+    for (uint32_t name = 0; name < MIN(INDEX_NAMES, pass.rank); name++)
+        pass.is_along[name][pass.rank - 1 - name] = true;
     pass.runs_in_row = divisor_of(howmany(pass.lengths[0].value, run));
     pass.runs = pass.count / pass.lengths[0].value * pass.runs_in_row.value;
     return pass;

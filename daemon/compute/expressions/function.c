@@ -76,7 +76,11 @@ int call_function(struct tree *tree, const struct call *call)
     const struct operation *operation = operation_named(call->name);
     const struct compound *compound = compound_named(call->name);
     int arity = operation ? operation->arity : compound->arity;
-    if (operation && operation->reduction > REDUCES_TO_SUM && call->count > 1)
+    bool has_several = operation && operation->reduction && call->count > 1;
+    if (has_several && (call->is_numpys || operation->reduction == REDUCES_TO_SUM))
+        return tree_fail(tree, call->span, "%s reduces the whole grid, and takes no axis",
+                         call->name);
+    if (has_several)
         return call_extreme(tree, call,
                             operation->reduction == REDUCES_TO_LEAST ? "minimum" : "maximum");
     if (call->count != arity)

@@ -8,6 +8,7 @@
 
 struct call {
     const char *name;
+    bool is_numpys; /* it follows "np." */
     int arguments[MAX_ARGUMENTS], count;
     struct passage span;
 };

@@ -9,6 +9,7 @@
 #include "common/units.h"
 
 #define MOST_LAUNCHES_AT_ONCE 1024
+#define MOST_FAILURE_WORDS (FAILED_POSITIONS + MAX_CHECKS)
 #define WORK_FOR_A_BYTE 100
 #define WORK_FOR_A_STEP 1e7
 #define FEWEST_ELEMENTS_IN_A_GROUP 64 /* where each row has only one */
@@ -121,14 +122,14 @@ void map_load(struct map *map, struct device *device, const struct shape *shape)
         map->totals =
             device_allocate(device, (size_t)map->formulas[0].pass.groups * MAP_TOTAL_BYTES);
     if (failure_bytes(map) > 0) {
-        uint32_t none[FAILED_POSITIONS + MAX_NODES];
+        uint32_t none[MOST_FAILURE_WORDS];
         memset(none, UINT8_MAX, failure_bytes(map));
         map->failures = device_allocate(device, failure_bytes(map));
         device_write(device, map->failures, 0, none, failure_bytes(map));
     }
 }
 
-static struct formula *formula_of(struct map *map, uint32_t step)
+static const struct formula *formula_of(const struct map *map, uint32_t step)
 {
     return &map->formulas[step > 0];
 }
@@ -180,7 +181,7 @@ bool map_advance(struct map *map)
 double map_progress(const struct map *map)
 {
     return (map->steps_done +
-            (double)map->groups_done / map->formulas[map->steps_done > 0].pass.groups) /
+            (double)map->groups_done / formula_of(map, map->steps_done)->pass.groups) /
            step_count(map);
 }
 
@@ -208,7 +209,7 @@ static void describe_failure(struct map *map, const uint32_t *failures, struct e
 
 bool map_has_failed(struct map *map, struct error *failure)
 {
-    uint32_t failures[FAILED_POSITIONS + MAX_NODES];
+    uint32_t failures[MOST_FAILURE_WORDS];
     if (!map->failures)
         return false;
     device_read(map->device, map->failures, 0, failures, failure_bytes(map));

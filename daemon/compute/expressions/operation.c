@@ -44,6 +44,12 @@ static double complex quotient_of(double complex a, double complex b)
     return a / b;
 }
 
+/* Complex division would lose the sign of a zero. */
+static double real_quotient_of(double a, double b)
+{
+    return a / b;
+}
+
 static double complex negative_of(double complex a, double complex b)
 {
     (void)b;
@@ -68,7 +74,7 @@ static const struct operation operations[] = {
     {"multiply", 2, "$a * $b", "$a * $b", "cproduct_$T($a, $b)", range_product,
      CHECKED("product_overflows($a, $b)"), .of_complexes = product_of},
     {"divide", 2, NULL, "$a / $b", "cquotient_$T($a, $b)", .guard = &nonzero_guard,
-     .of_complexes = quotient_of},
+     .of_reals = real_quotient_of, .of_complexes = quotient_of},
     {"floor_divide", 2, "quotient_$T($a, $b)", "quotient_$T($a, $b)", NULL, range_quotient,
      CHECKED("$a == LONG_MIN && $b == -1"), &nonzero_guard},
     {"mod", 2, "remainder_$T($a, $b)", "remainder_$T($a, $b)", NULL, range_remainder,
@@ -77,7 +83,7 @@ static const struct operation operations[] = {
      CHECKED("power_overflows($a, $b)"), &exponent_guard, .of_reals = pow},
     {"negative", 1, EVERYWHERE("-$a"), range_negative, CHECKED("$a == LONG_MIN"),
      .of_complexes = negative_of},
-    {"abs", 1, "abs($a)", "fabs($a)", "hypot($a.x, $a.y)", range_absolute,
+    {"abs", 1, "$a < 0 ? -$a : $a", "fabs($a)", "hypot($a.x, $a.y)", range_absolute,
      CHECKED("$a == LONG_MIN"), .gives = GIVES_PART, .of_real = fabs},
     {"sign", 1, "($a > 0) - ($a < 0)", "isnan($a) ? $a : ($a > 0) - ($a < 0)", NULL, range_sign},
     {"minimum", 2, "min($a, $b)", "least_$T($a, $b)", NULL, range_minimum},
@@ -115,7 +121,7 @@ static const struct operation operations[] = {
     REAL("arcsin", asin), REAL("arccos", acos), REAL("arctan", atan),
     REAL("arcsinh", asinh), REAL("arccosh", acosh), REAL("arctanh", atanh),
     REAL("cbrt", cbrt), REAL("exp2", exp2), REAL("expm1", expm1), REAL("log1p", log1p),
-    REAL("rint", rint), REAL("erf", erf), REAL("erfc", erfc),
+    REAL("erf", erf), REAL("erfc", erfc),
     REAL_OF_TWO("arctan2", atan2), REAL_OF_TWO("hypot", hypot), REAL_OF_TWO("copysign", copysign),
     {"degrees", 1, NULL, "degrees($a)"}, {"radians", 1, NULL, "radians($a)"},
     {"sinc", 1, NULL, "$a == 0 ? 1 : sinpi($a) / ($a * PI_$T)"},
@@ -131,7 +137,7 @@ static const char *const synonyms[][2] = {
     {"absolute", "abs"}, {"conjugate", "conj"}, {"remainder", "mod"}, {"pow", "power"},
     {"true_divide", "divide"}, {"asin", "arcsin"}, {"acos", "arccos"}, {"atan", "arctan"},
     {"atan2", "arctan2"}, {"asinh", "arcsinh"}, {"acosh", "arccosh"}, {"atanh", "arctanh"},
-    {"rad2deg", "degrees"}, {"deg2rad", "radians"},
+    {"rint", "round"}, {"rad2deg", "degrees"}, {"deg2rad", "radians"},
 };
 /* clang-format on */
 

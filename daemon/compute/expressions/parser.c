@@ -12,7 +12,6 @@
 
 /* Python's, from the loosest. */
 enum precedence {
-    CHOICE = 1,
     OR,
     AND,
     NOT,
@@ -31,7 +30,7 @@ static const struct infix {
     const char *symbol, *operation;
     enum precedence precedence;
 } infixes[] = {
-    {"if", NULL, CHOICE},
+
     {"or", NULL, OR},
     {"and", NULL, AND},
     {"<", "less", COMPARISON},
@@ -69,6 +68,7 @@ struct parser {
     int depth;
 };
 
+static int parse_choice(struct parser *parser);
 static int parse_above(struct parser *parser, enum precedence loosest);
 
 static struct token take(struct parser *parser)
@@ -120,10 +120,10 @@ static int parse_whole(struct parser *parser)
     struct token name = parser->next;
     struct token after = name.kind == TOKEN_NAME ? scan_token(parser->tree, name.span.end) : name;
     if (name.kind != TOKEN_NAME || !is_symbol(&after, ":="))
-        return parse_above(parser, CHOICE);
+        return parse_choice(parser);
     take(parser);
     take(parser);
-    int value = parse_above(parser, CHOICE);
+    int value = parse_choice(parser);
     if (json_object_get(parser->named, name.text) || input_named(parser, name.text) >= 0)
         return tree_fail(parser->tree, name.span, "the name '%s' is taken", name.text);
     json_object_set_new(parser->named, name.text, json_integer(value));
@@ -163,11 +163,15 @@ static int parse_input(struct parser *parser, const struct token *name, int inpu
                        span_from(name->span, parser->last));
 }
 
-static int parse_call(struct parser *parser, const struct token *name)
+static int parse_call(struct parser *parser, const struct token *name, bool is_numpys)
 {
-    struct call call = {name->text};
+    struct call call = {name->text, is_numpys};
+    enum dtype dtype;
+    struct error no_dtype;
     if (!is_function(name->text))
-        return tree_fail(parser->tree, name->span, "there is no function '%s'", name->text);
+        return tree_fail(
+            parser->tree, name->span, "there is no function '%s'%s", name->text,
+            dtype_named(name->text, &dtype, &no_dtype) ? "; --dtype gives the result a type" : "");
     while (!is_symbol(&parser->next, ")")) {
         if (call.count == MAX_ARGUMENTS)
             return tree_fail(parser->tree, parser->next.span,
@@ -181,13 +185,13 @@ static int parse_call(struct parser *parser, const struct token *name)
     return call_function(parser->tree, &call);
 }
 
-static int parse_builtin(struct parser *parser, const struct token *name)
+static int parse_builtin(struct parser *parser, const struct token *name, bool is_numpys)
 {
     struct tree *tree = parser->tree;
     size_t axis = choice_index(indices, name->text), truth = choice_index(truths, name->text),
            real = choice_index(real_names, name->text);
     if (accept(parser, "("))
-        return parse_call(parser, name);
+        return parse_call(parser, name, is_numpys);
     if (indices[axis] && (int)axis >= parser->variables->rank)
         return tree_fail(
             tree, name->span,
@@ -201,6 +205,8 @@ static int parse_builtin(struct parser *parser, const struct token *name)
         return tree_float(tree, (struct type){REALS, true}, real_values[real], name->span);
     if (is_function(name->text))
         return tree_fail(tree, name->span, "%s is a function, so it needs parentheses", name->text);
+    if (is_numpys || strcmp(name->text, "None") == 0)
+        return tree_fail(tree, name->span, "there is no '%s' here", name->text);
     return tree_fail(tree, name->span, "there is no input '%s'; give one as %s=FILE", name->text,
                      name->text);
 }
@@ -210,14 +216,14 @@ static int parse_name(struct parser *parser, struct token name)
     int input = input_named(parser, name.text);
     if (modules[choice_index(modules, name.text)] && accept(parser, ".")) {
         name = take(parser);
-        return name.kind == TOKEN_NAME ? parse_builtin(parser, &name)
+        return name.kind == TOKEN_NAME ? parse_builtin(parser, &name, true)
                                        : tree_fail(parser->tree, name.span, "expected a name");
     }
     if (is_symbol(&parser->next, "("))
-        return parse_builtin(parser, &name);
+        return parse_builtin(parser, &name, false);
     if (json_object_get(parser->named, name.text))
         return (int)field_integer(parser->named, name.text);
-    return input >= 0 ? parse_input(parser, &name, input) : parse_builtin(parser, &name);
+    return input >= 0 ? parse_input(parser, &name, input) : parse_builtin(parser, &name, false);
 }
 
 static int parse_attribute(struct parser *parser, int value, struct passage first)
@@ -283,19 +289,9 @@ static int parse_comparison(struct parser *parser, const struct infix *infix, in
     }
 }
 
-static int parse_choice(struct parser *parser, int chosen, struct passage first)
-{
-    int condition = parse_above(parser, OR);
-    expect(parser, "else");
-    int other = parse_above(parser, CHOICE);
-    return APPLY(parser->tree, "where", span_from(first, parser->last), condition, chosen, other);
-}
-
 static int parse_after_infix(struct parser *parser, const struct infix *infix, int left,
                              struct passage first)
 {
-    if (infix->precedence == CHOICE)
-        return parse_choice(parser, left, first);
     if (infix->precedence == COMPARISON)
         return parse_comparison(parser, infix, left, first);
     int right = parse_above(parser, infix->precedence == POWER ? SIGN : infix->precedence + 1);
@@ -320,6 +316,42 @@ static int parse_above(struct parser *parser, enum precedence loosest)
     }
     parser->depth--;
     return value;
+}
+
+/* The `if` of the choice that starts here, or else the token after the expression. */
+static struct token find_if(struct parser *parser)
+{
+    struct token token = parser->next;
+    for (int depth = 0; token.kind != TOKEN_END; token = scan_token(parser->tree, token.span.end)) {
+        depth += is_symbol(&token, "(") + is_symbol(&token, "[") - is_symbol(&token, ")") -
+                 is_symbol(&token, "]");
+        if (depth < 0 || (depth == 0 && (is_symbol(&token, "if") || is_symbol(&token, ","))))
+            break;
+    }
+    return token;
+}
+
+/* The condition is read first, as Python evaluates it, since the branches may use its names. */
+static int parse_choice(struct parser *parser)
+{
+    struct token first = parser->next, keyword = find_if(parser);
+    if (!is_symbol(&keyword, "if"))
+        return parse_above(parser, OR);
+    parser->next = scan_token(parser->tree, keyword.span.end);
+    int condition = parse_above(parser, OR);
+    expect(parser, "else");
+    struct token after_else = parser->next;
+    parser->next = first;
+    int chosen = parse_above(parser, OR);
+    expect(parser, "if");
+    if (parser->tree->error.code)
+        return 0;
+    parser->next = after_else;
+    parser->depth++;
+    int other = parse_choice(parser);
+    parser->depth--;
+    return APPLY(parser->tree, "where", span_from(first.span, parser->last), condition, chosen,
+                 other);
 }
 
 void parse_expression(struct tree *tree, const struct variables *variables)

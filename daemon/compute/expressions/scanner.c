@@ -20,7 +20,7 @@ static const char *const foreign[][2] = {
     {"&&", "write 'and'"},
     {"||", "write 'or'"},
     {"!", "write 'not'"},
-    {"=", "write == to compare, or (NAME := ...) to name a value"},
+    {"=", "there are no keyword arguments; == compares, and (NAME := ...) names a value"},
     {"?", "write where(CONDITION, A, B)"},
     {":", "there are no slices; p[-1, 0] is a neighbour"},
 };

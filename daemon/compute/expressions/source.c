@@ -23,7 +23,7 @@ static const struct {
     [DTYPE_UINT32] = {"uint", "", ""},
     [DTYPE_INT64] = {"ulong", "as_long", ""},
     [DTYPE_UINT64] = {"ulong", "as_long", ""},
-    [DTYPE_FLOAT16] = {"ushort", "from_half", "to_half"},
+    [DTYPE_FLOAT16] = {"ushort", "from_half", "to_half_float"},
     [DTYPE_FLOAT32] = {"uint", "as_float", "as_uint"},
     [DTYPE_FLOAT64] = {"ulong", "as_double", "as_ulong"},
     [DTYPE_COMPLEX64] = {"ulong", "as_float2", "as_ulong"},
@@ -300,13 +300,15 @@ static void write_function(struct writer *writer, const char *name, int root, en
     fprintf(text, "        failure = first_failure(failure, lane, %s);\n",
             failure_of(writer, root).text);
     struct phrase value = value_of(writer, root, part_name(&writer->tree->nodes[root]));
+    bool is_halved_double = dtype == DTYPE_FLOAT16 && writer->tree->nodes[root].type.is_double;
     if (dtype == DTYPES)
         fprintf(text, "        add_term(&own, %s, lane < site->lanes);\n    }\n    *total = own;\n",
                 value.text);
     else
         fprintf(text,
                 "        run[lane] = %s(%s);\n    }\n    store_run(result, run, %zu, site);\n",
-                forms[dtype].store, value.text, dtype_size(dtype));
+                is_halved_double ? "to_half_double" : forms[dtype].store, value.text,
+                dtype_size(dtype));
     fputs("    return failure;\n}\n", text);
 }
 

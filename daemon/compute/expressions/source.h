@@ -6,12 +6,13 @@
 #include "daemon/compute/expressions/tree.h"
 
 #define CONSTANT_BYTES 16
+#define MAX_CHECKS (2 * MAX_NODES) /* a node may be in both functions */
 
 struct source {
     char *text;
     char *constants; /* the floating ones, CONSTANT_BYTES apart */
     size_t constant_bytes;
-    int checks[MAX_NODES], check_count; /* the node that each check belongs to */
+    int checks[MAX_CHECKS], check_count; /* the node that each check belongs to */
 
     int statements;
     double cost; /* of an element, roughly, in multiply-adds */

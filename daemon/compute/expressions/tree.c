@@ -66,14 +66,22 @@ void tree_describe_failure(const struct tree *tree, const struct node *node, str
               names_type ? dtype_name(node->dtype) : "");
 }
 
+static bool are_spelt_alike(const char *text, struct passage a, struct passage b)
+{
+    return a.end - a.start == b.end - b.start &&
+           memcmp(text + a.start, text + b.start, (size_t)(a.end - a.start)) == 0;
+}
+
 /* Floating constants never are, so that their values have no say in the kernel. */
-static bool are_equal(const struct node *a, const struct node *b)
+static bool are_equal(const struct tree *tree, const struct node *a, const struct node *b)
 {
     return a->operation == b->operation && (!is_constant(a) || is_whole(a)) &&
            memcmp(a->operands, b->operands, sizeof a->operands) == 0 &&
            a->type.domain == b->type.domain && a->type.is_double == b->type.is_double &&
            a->range.low == b->range.low && a->range.high == b->range.high &&
-           a->source == b->source && memcmp(a->offsets, b->offsets, sizeof a->offsets) == 0;
+           a->source == b->source && memcmp(a->offsets, b->offsets, sizeof a->offsets) == 0 &&
+           a->is_strong == b->is_strong &&
+           (!a->is_checked || are_spelt_alike(tree->text, a->span, b->span));
 }
 
 int tree_add(struct tree *tree, struct node node)
@@ -85,6 +93,7 @@ int tree_add(struct tree *tree, struct node node)
         last_operand = MAX(last_operand, node.operands[i]);
         if (is_constant(operand) && !range_is_within(operand->range, range_of_dtype(DTYPE_INT64)))
             return tree_fail(tree, operand->span, TOO_LARGE);
+        node.is_strong |= operand->is_strong;
         if (!node.operation->reduction) {
             node.scope |= operand->scope;
             node.may_fail |= operand->may_fail;
@@ -97,7 +106,7 @@ int tree_add(struct tree *tree, struct node node)
     if (tree->error.code)
         return 0;
     for (int i = last_operand + 1; i < tree->count; i++)
-        if (are_equal(&tree->nodes[i], &node))
+        if (are_equal(tree, &tree->nodes[i], &node))
             return i;
     if (tree->count == MAX_NODES)
         return tree_fail(tree, node.span, "an expression may have %d operations at most",

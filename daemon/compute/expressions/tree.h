@@ -28,6 +28,7 @@ struct node {
     int32_t offsets[MAX_RANK]; /* of a neighbour, from the last axis to the first */
     enum dtype dtype;          /* of an input, or else the one that a complaint names; or DTYPES */
     bool is_checked, may_fail; /* by itself, and with its operands */
+    bool is_strong;            /* it has a type of its own, which a constant has not */
     enum { OF_ELEMENTS = 1, OF_TOTAL = 2 } scope; /* 0 if it depends on neither */
     struct passage span;
 };
@@ -47,7 +48,8 @@ void tree_clear(struct tree *tree);
 /* Records a mistake, with the text and a caret under the span. */
 int tree_fail(struct tree *tree, struct passage span, const char *format, ...) PRINTF_LIKE(3);
 
-/* Works out `scope` and `may_fail`, and gives the index of the node or of its equal. */
+/* Works out `scope`, `may_fail` and `is_strong`, and gives the index of the node or of its equal.
+ */
 int tree_add(struct tree *tree, struct node node);
 
 int tree_integer(struct tree *tree, enum domain domain, int128 value, struct passage span);

@@ -63,8 +63,9 @@ static int nonzero(struct tree *tree, int value, struct passage span)
 int typed_input(struct tree *tree, int input, enum dtype dtype, const int32_t offsets[MAX_RANK],
                 struct passage span)
 {
-    struct node node = {&input_operation, .type = type_of_dtype(dtype), .source = input,
-                        .dtype = dtype,   .scope = OF_ELEMENTS,         .span = span};
+    struct node node = {
+        &input_operation,  .type = type_of_dtype(dtype), .source = input, .dtype = dtype,
+        .is_strong = true, .scope = OF_ELEMENTS,         .span = span};
     memcpy(node.offsets, offsets, sizeof node.offsets);
     if (is_integer(dtype))
         node.range = range_of_dtype(dtype == DTYPE_UINT64 ? DTYPE_INT64 : dtype);
@@ -81,8 +82,17 @@ int typed_index(struct tree *tree, int axis, struct passage span)
                                         .type = {INTEGERS},
                                         {0, MAX_ELEMENTS + MAP_SPAN},
                                         .source = axis,
+                                        .is_strong = true,
                                         .scope = OF_ELEMENTS,
                                         .span = span});
+}
+
+static struct node conversion(int value, struct type type, struct passage span)
+{
+    return (struct node){type.domain == REALS ? &to_real_operation : &to_complex_operation,
+                         {value},
+                         type,
+                         .span = span};
 }
 
 /* To a type of the same or a later domain. */
@@ -96,11 +106,7 @@ static int converted(struct tree *tree, int value, struct type type)
         return tree_float(tree, type, value_of(node), node->span);
     if (type.domain == COMPLEXES && node->type.domain < COMPLEXES)
         value = converted(tree, value, (struct type){REALS, type.is_double});
-    return tree_add(tree,
-                    (struct node){type.domain == REALS ? &to_real_operation : &to_complex_operation,
-                                  {value},
-                                  type,
-                                  .span = node->span});
+    return tree_add(tree, conversion(value, type, node->span));
 }
 
 int typed_as(struct tree *tree, int value, enum dtype dtype, struct passage span)
@@ -110,19 +116,17 @@ int typed_as(struct tree *tree, int value, enum dtype dtype, struct passage span
     if (node->type.domain == COMPLEXES && type.domain < COMPLEXES)
         return tree_fail(tree, span, "this is complex, so it cannot be %s; take its abs or real",
                          dtype_name(dtype));
-    if (!is_integer(dtype)) { /* a constant stops being weak */
-        int weak = converted(tree, value, type);
-        return !is_constant(&tree->nodes[weak])
-                   ? weak
-                   : tree_add(tree, (struct node){type.domain == REALS ? &to_real_operation
-                                                                       : &to_complex_operation,
-                                                  {weak},
-                                                  type,
-                                                  .span = span});
+    if (!is_integer(dtype)) {
+        type.is_double |= dtype == DTYPE_FLOAT16 && node->type.is_double &&
+                          node->is_strong; /* to round only once */
+        struct node strong = conversion(converted(tree, value, type), type, span);
+        strong.is_strong = true;
+        return tree_add(tree, strong);
     }
-    if (!is_whole(node))
-        value =
-            guarded(tree, &to_integer_operation, value, range_of_dtype(DTYPE_INT64), dtype, span);
+    const struct range int64 = range_of_dtype(DTYPE_INT64);
+    enum dtype named = dtype == DTYPE_UINT64 ? DTYPE_INT64 : dtype;
+    value = is_whole(node) ? bounded(tree, &range_guard, value, int64, named, span)
+                           : guarded(tree, &to_integer_operation, value, int64, named, span);
     return bounded(tree, &range_guard, value, range_of_dtype(dtype), dtype, span);
 }
 
@@ -135,7 +139,7 @@ static struct type common_type(const struct tree *tree, const int *operands, int
     for (int i = 0; i < count; i++) {
         const struct node *node = &tree->nodes[operands[i]];
         domain = MAX(domain, node->type.domain);
-        if (is_constant(node) || node->type.domain == TRUTHS)
+        if (!node->is_strong || node->type.domain == TRUTHS)
             continue;
         *(node->type.is_double || is_whole(node) ? &has_double : &has_single) = true;
     }
@@ -177,14 +181,14 @@ static int folded(struct tree *tree, const struct node *node, struct type type)
     const struct node *a = &tree->nodes[node->operands[0]], *b = &tree->nodes[node->operands[1]];
     if (!is_constant(a) || !is_constant(b))
         return 0;
-    if (operation->of_complexes)
-        return tree_float(tree, type, operation->of_complexes(a->value, b->value), node->span);
     if (type.domain == REALS && operation->of_real)
         return tree_float(tree, type, operation->of_real(creal(a->value)), node->span);
     if (type.domain == REALS && operation->of_reals)
         return tree_float(tree, type, operation->of_reals(creal(a->value), creal(b->value)),
                           node->span);
-    return 0;
+    return operation->of_complexes
+               ? tree_float(tree, type, operation->of_complexes(a->value, b->value), node->span)
+               : 0;
 }
 
 /* `values` are the operands other than a condition. */
@@ -247,6 +251,15 @@ static void guard_last_operand(struct tree *tree, struct node *node)
                 : bounded(tree, guard, *last, (struct range){0, RANGE_LIMIT}, DTYPES, node->span);
 }
 
+static const char *hint_for(const struct operation *on_integers)
+{
+    if (on_integers == operation_named("bitwise_xor"))
+        return "; a power is **";
+    return on_integers->arity == 2 && !on_integers->guard
+               ? "; a comparison beside it needs parentheses"
+               : "";
+}
+
 int typed_operation(struct tree *tree, const struct operation *operation,
                     const int operands[MAX_OPERANDS], struct passage span)
 {
@@ -264,9 +277,7 @@ int typed_operation(struct tree *tree, const struct operation *operation,
 
     node.type = common_type(tree, values, count, operation->on_integers ? TRUTHS : REALS);
     if (node.type.domain >= REALS && !operation->on_reals)
-        return tree_fail(tree, span,
-                         "%s takes integers; a comparison beside & or | needs parentheses",
-                         operation->name);
+        return tree_fail(tree, span, "%s takes integers%s", operation->name, hint_for(operation));
     if (node.type.domain == COMPLEXES && !operation->on_complexes)
         return tree_fail(tree, span, "%s takes no complex numbers", operation->name);
     guard_last_operand(tree, &node);

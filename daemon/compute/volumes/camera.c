@@ -40,8 +40,7 @@ static struct basis centred_basis(const struct volume *volume)
 {
     struct placement placement = placement_facing_forward(volume->array.placement);
     struct basis basis = volume_basis(volume, &placement);
-    double finest =
-        fmin(length_of(basis.axes[0]), fmin(length_of(basis.axes[1]), length_of(basis.axes[2])));
+    double finest = finest_of(&basis);
     basis.origin = (struct vector){0};
     for (int axis = 0; axis < 3; axis++) {
         basis.axes[axis] = scaled(basis.axes[axis], 1 / finest);
@@ -79,6 +78,8 @@ static void outline_row(struct outline *outline, const struct camera *camera,
 
 static bool is_empty(const struct extremes *brick, const struct ramp *ramp)
 {
+    if (ramp && ramp->is_folded)
+        return MAX(brick->greatest, -brick->least) <= ramp->base;
     return ramp && (ramp->scale > 0 ? brick->greatest <= ramp->base : brick->least >= ramp->base);
 }
 
@@ -147,6 +148,14 @@ static void set_clip(const struct camera *camera, struct render_pass *pass)
     pass->clip[3] = (float)(dot(normal, camera->basis.origin) - camera->shot.clip_offset * reach);
 }
 
+/* Enough for no voxel to fall between them. */
+static uint32_t rays_along(const float side[3])
+{
+    return (uint32_t)fmaxf(
+        1, fminf(ceilf(fmaxf(fabsf(side[0]), fmaxf(fabsf(side[1]), fabsf(side[2]))) - 1e-3F),
+                 MOST_RAYS_ALONG_PIXEL));
+}
+
 void camera_aim(const struct camera *camera, uint32_t frame, struct render_pass *pass)
 {
     const struct shot *shot = &camera->shot;
@@ -166,5 +175,7 @@ void camera_aim(const struct camera *camera, uint32_t frame, struct render_pass 
     narrow(pass->to_view[0], in_axes(basis, axes.right));
     narrow(pass->to_view[1], in_axes(basis, axes.up));
     narrow(pass->to_view[2], in_axes(basis, axes.eye));
+    pass->rays_across = rays_along(pass->right);
+    pass->rays_down = rays_along(pass->down);
     set_clip(camera, pass);
 }

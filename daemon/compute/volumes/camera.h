@@ -5,6 +5,8 @@
 
 #include "daemon/compute/volumes/volume.h"
 
+#define MOST_RAYS_ALONG_PIXEL 16
+
 struct shot {
     uint32_t width, height;
     double azimuth, elevation; /* in degrees */

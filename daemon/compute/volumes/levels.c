@@ -4,7 +4,7 @@
 
 #define STRAY_BRICKS 24 /* a voxel is in up to 8 */
 #define MOST_ROUNDS 32
-#define NEARLY_ALL 0.9
+#define FAR_IN_RANGES 3
 
 /* The greatest value with `sign` 1, or the least with -1, once the most extreme bricks are out. */
 static double extreme_without_strays(const struct volume *volume, float sign)
@@ -26,7 +26,7 @@ static void split(struct levels *levels, const float *samples)
 {
     double sums[2] = {0}, counts[2] = {0};
     for (const float *sample = samples; sample < samples + INNER_SAMPLES; sample++) {
-        if (isnan(*sample))
+        if (!is_sound(*sample))
             continue;
         sums[*sample > levels->between] += MIN(MAX(*sample, levels->least), levels->greatest);
         counts[*sample > levels->between]++;
@@ -36,11 +36,24 @@ static void split(struct levels *levels, const float *samples)
     levels->between = (levels->mean_below + levels->mean_above) / 2;
 }
 
+/* Whether nearly every brick has values on both sides of the middle, as only noise has. */
+static bool is_all_noise(const struct volume *volume, const struct levels *levels)
+{
+    double middle = (levels->least + levels->greatest) / 2, mixed = 0;
+    uint32_t count = volume_brick_count(volume);
+    for (const struct extremes *brick = volume->bricks; brick < volume->bricks + count; brick++)
+        mixed += brick->least < middle && brick->greatest > middle;
+    return mixed > NEARLY_ALL * count;
+}
+
 struct levels levels_of(const struct volume *volume)
 {
     struct levels levels = {extreme_without_strays(volume, -1), extreme_without_strays(volume, 1)};
-    if (levels.least >= levels.greatest)
-        levels = (struct levels){volume->extremes.least, volume->extremes.greatest};
+    struct levels whole = {volume->extremes.least, volume->extremes.greatest};
+    bool are_strays_far =
+        whole.greatest - whole.least > FAR_IN_RANGES * (levels.greatest - levels.least);
+    if (levels.least >= levels.greatest || (are_strays_far && is_all_noise(volume, &levels)))
+        levels = whole;                  /* the strays are all that there is to see */
     if (levels.least == levels.greatest) /* an even volume is all object */
         levels.least -= fmax(1, fabs(levels.least));
     levels.between = (levels.least + levels.greatest) / 2;
@@ -53,14 +66,23 @@ struct levels levels_of(const struct volume *volume)
     return levels;
 }
 
+double share_of_faces(const struct volume *volume, float least, float greatest)
+{
+    double sound = 0, within = 0;
+    for (const float *value = volume->survey.faces; value < volume->survey.faces + FACE_SAMPLES;
+         value++) {
+        sound += is_sound(*value);
+        within += is_sound(*value) && *value >= least && *value <= greatest;
+    }
+    return within / MAX(sound, 1);
+}
+
 bool is_inside_above(const struct volume *volume, enum inside inside, double level)
 {
     if (inside != INSIDE_AUTO)
         return inside == INSIDE_ABOVE;
-    int above = 0;
-    for (int i = 0; i < FACE_SAMPLES; i++)
-        above += volume->survey.faces[i] > (float)level;
-    return above < NEARLY_ALL * FACE_SAMPLES || volume->extremes.least >= (float)level;
+    return share_of_faces(volume, nextafterf((float)level, INFINITY), INFINITY) < NEARLY_ALL ||
+           volume->extremes.least >= (float)level;
 }
 
 bool check_level(const struct volume *volume, double level, bool is_above, struct error *error)

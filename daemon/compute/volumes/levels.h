@@ -4,6 +4,8 @@
 
 #include "daemon/compute/volumes/volume.h"
 
+#define NEARLY_ALL 0.9
+
 struct levels {
     double least, greatest; /* leaving out a few stray voxels */
     double between;         /* halfway between the means of the values on its two sides */
@@ -11,6 +13,9 @@ struct levels {
 };
 
 struct levels levels_of(const struct volume *volume);
+
+/* How much of the outermost sound values is within these bounds. */
+double share_of_faces(const struct volume *volume, float least, float greatest);
 
 /* By itself the inside is above a level, unless nearly all of the volume's faces are. */
 bool is_inside_above(const struct volume *volume, enum inside inside, double level);

@@ -1,14 +1,10 @@
 #include "daemon/compute/volumes/render.h"
 
-#include <float.h>
 #include <sys/param.h>
-
-#include "daemon/compute/volumes/levels.h"
 
 #define WORK_FOR_A_SAMPLE 40
 #define FINEST_OWN_STEP 0.25
-#define STEP_IN_PIXELS 1.25
-#define OWN_DEPTH 60 /* the optical depth of the volume's longest side, were it all at the top */
+#define USUAL_SLANT 1.25 /* how much wider than its side a volume looks */
 #define MOST_LAUNCHES_AT_ONCE 256
 
 static const char *const kernels[] = {[RENDER_COMPOSITE] = "render_composite",
@@ -42,19 +38,28 @@ static double longest_side(const struct volume *volume)
     return MAX(MAX(size[0], size[1]), size[2]);
 }
 
+/* Roughly, in voxels. */
+static double pixel_side(const struct shot *shot, const struct volume *volume)
+{
+    return longest_side(volume) / MIN(shot->width, shot->height) / shot->zoom * USUAL_SLANT;
+}
+
 /* In voxels. It is finer where the picture magnifies them. */
 static double step_for(const struct render_request *request, const struct volume *volume)
 {
-    const struct shot *shot = &request->shot;
-    double pixel = longest_side(volume) / MIN(shot->width, shot->height) / shot->zoom;
     if (!isnan(request->step))
         return request->step;
-    return request->mode == RENDER_MIP ? 1 : fmin(fmax(pixel * STEP_IN_PIXELS, FINEST_OWN_STEP), 1);
+    return request->mode == RENDER_MIP
+               ? 1
+               : fmin(fmax(pixel_side(&request->shot, volume), FINEST_OWN_STEP), 1);
 }
 
 static double tile_work(const struct render_request *request, const struct volume *volume)
 {
-    return TILE * TILE * WORK_FOR_A_SAMPLE *
+    double rays = request->mode == RENDER_MIP
+                      ? fmin(ceil(pixel_side(&request->shot, volume)), MOST_RAYS_ALONG_PIXEL)
+                      : 1;
+    return TILE * TILE * WORK_FOR_A_SAMPLE * rays * rays *
            (longest_side(volume) / step_for(request, volume) + BRICK);
 }
 
@@ -63,71 +68,38 @@ double render_work(const struct render_request *request, const struct volume *vo
     return tile_work(request, volume) * tile_count(&request->shot) * MAX(request->shot.frames, 1);
 }
 
-/* Of a layer as thick as the finest spacing. */
-static double opacity_at(const struct render_request *request, double height)
+static void write_palette(struct render *render, const struct volume *volume,
+                          const struct transfer *transfer)
 {
-    double place = height * (double)(request->opacity_count - 1);
-    size_t before = (size_t)place, after = MIN(before + 1, request->opacity_count - 1);
-    return request->opacities[before] +
-           (request->opacities[after] - request->opacities[before]) * (place - (double)before);
-}
-
-static void write_palette(struct render *render, const struct volume *volume)
-{
-    const struct render_request *request = &render->request;
     float palette[PALETTE_SIZE][4];
     double side = 0;
     for (int axis = 0; axis < 3; axis++)
         side = fmax(side, volume->lattice.size[axis] * length_of(render->camera.basis.axes[axis]));
-    for (int i = 0; i < PALETTE_SIZE; i++) {
-        double height = i / (PALETTE_SIZE - 1.0);
-        colormap_at(&request->colormap, height, palette[i]);
-        palette[i][3] = (float)(request->opacity_count > 0
-                                    ? -log1p(-fmin(opacity_at(request, height), 1 - DBL_EPSILON))
-                                    : OWN_DEPTH / side * height * height);
-    }
+    transfer_palette(transfer, &render->request.transfer, side, palette);
     render->palette = device_allocate(volume->device, sizeof palette);
     device_write(volume->device, render->palette, 0, palette, sizeof palette);
-}
-
-/* Composites start within the background's tail, and surfaces midway to the object. */
-static bool choose_ramp(const struct render_request *request, const struct volume *volume,
-                        struct ramp *ramp, struct error *error)
-{
-    double from = request->range[0], to = request->range[1];
-    if (isnan(from)) {
-        struct levels levels = levels_of(volume);
-        from = isnan(request->level) ? levels.between : request->level;
-        bool is_above = is_inside_above(volume, request->inside, from);
-        if (isnan(request->level) && request->mode == RENDER_COMPOSITE)
-            from = (from + (is_above ? levels.mean_below : levels.mean_above)) / 2;
-        if (!check_level(volume, from, is_above, error))
-            return false;
-        to = is_above ? levels.greatest : levels.least;
-        if (is_above ? (float)to <= (float)from : (float)to >= (float)from)
-            to = is_above ? volume->extremes.greatest : volume->extremes.least;
-    }
-    *ramp =
-        (struct ramp){(float)from, (float)copysign(fmin(1 / fabs(to - from), FLT_MAX), to - from)};
-    return true;
 }
 
 bool render_prepare(struct render *render, struct volume *volume, struct error *error)
 {
     const struct render_request *request = &render->request;
-    struct render_pass *pass = &render->pass;
     struct array result = render_result(request);
-    bool is_mip = request->mode == RENDER_MIP;
-    *pass = (struct render_pass){volume->lattice,
-                                 {0, 1},
-                                 .step = (float)step_for(request, volume),
-                                 .channels = channels_of(request)};
-    if (!is_mip && !choose_ramp(request, volume, &pass->ramp, error))
+    struct transfer transfer = {{0, 1}};
+    if (request->mode == RENDER_MIP) {
+        volume_replace(volume, NAN, NAN);
+        render->camera = camera_for(&request->shot, volume, NULL);
+    } else if (transfer_choose(&transfer, &request->transfer, volume,
+                               request->mode == RENDER_COMPOSITE, error)) {
+        volume_mend(volume, transfer.ramp);
+        render->camera = camera_for(&request->shot, volume, &transfer.ramp);
+        write_palette(render, volume, &transfer);
+    } else {
         return false;
-    volume_mend(volume, is_mip ? (struct ramp){volume->extremes.least, 1} : pass->ramp);
-    render->camera = camera_for(&request->shot, volume, is_mip ? NULL : &pass->ramp);
-    colormap_at(&(struct colormap){1, {request->background}}, 0, pass->background);
-    write_palette(render, volume);
+    }
+    render->pass = (struct render_pass){volume->lattice, transfer.ramp,
+                                        .step = (float)step_for(request, volume),
+                                        .channels = channels_of(request)};
+    colormap_at(&(struct colormap){1, {request->background}}, 0, render->pass.background);
     render->pictures = device_allocate(volume->device, array_bytes(&result));
     return true;
 }

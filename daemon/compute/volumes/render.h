@@ -2,23 +2,18 @@
 #ifndef GPUD_COMPUTE_VOLUMES_RENDER_H
 #define GPUD_COMPUTE_VOLUMES_RENDER_H
 
-#include "common/colormap.h"
 #include "daemon/compute/volumes/camera.h"
+#include "daemon/compute/volumes/transfer.h"
 
-#define MAX_OPACITIES 64
 #define SHORTEST_STEP 0.05
 
 enum render_mode { RENDER_COMPOSITE, RENDER_MIP, RENDER_SURFACE };
 
-/* A number that is NaN is left to the volume. */
 struct render_request {
     enum render_mode mode;
     struct shot shot;
-    enum inside inside;
-    double level, range[2], step; /* the step is in voxels */
-    struct colormap colormap;
-    double opacities[MAX_OPACITIES]; /* of a voxel's thickness, at even steps through the range */
-    size_t opacity_count;
+    struct transfer_request transfer;
+    double step; /* in voxels; NaN leaves it to the picture's size */
     uint32_t background;
     bool is_transparent;
 };

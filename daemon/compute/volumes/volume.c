@@ -92,22 +92,13 @@ void volume_load(struct volume *volume, struct device *device, const struct shap
     volume->bricks = allocate(1, brick_bytes(volume));
 }
 
-static void find_bricks(struct volume *volume)
-{
-    LAUNCH(volume->device, volume_kernel(volume, "volume_bricks"),
-           SMALL_SPANS(volume_brick_count(volume)), BUFFER(volume->bricks_buffer),
-           BUFFER(volume->survey_buffer), BUFFER(volume->values), VALUE(volume->lattice));
-}
-
-bool volume_survey(struct volume *volume, struct error *error)
+static void measure(struct volume *volume)
 {
     struct device *device = volume->device;
-    uint32_t dtype = volume->array.dtype, count = (uint32_t)array_count(&volume->array);
     device_write(device, volume->survey_buffer, 0, &(uint32_t){false}, sizeof(uint32_t));
-    if (converted_bytes(volume))
-        LAUNCH(device, volume_kernel(volume, "volume_values"), SPANS(count), BUFFER(volume->values),
-               BUFFER(volume->input), VALUE(dtype), VALUE(count));
-    find_bricks(volume);
+    LAUNCH(device, volume_kernel(volume, "volume_bricks"), SMALL_SPANS(volume_brick_count(volume)),
+           BUFFER(volume->bricks_buffer), BUFFER(volume->survey_buffer), BUFFER(volume->values),
+           VALUE(volume->lattice));
     LAUNCH(device, volume_kernel(volume, "volume_samples"), SMALL_SPANS(INNER_SAMPLES),
            BUFFER(volume->survey_buffer), BUFFER(volume->values), VALUE(volume->lattice));
     device_read(device, volume->survey_buffer, 0, &volume->survey, sizeof volume->survey);
@@ -118,21 +109,41 @@ bool volume_survey(struct volume *volume, struct error *error)
         all = (struct extremes){MIN(all.least, volume->bricks[i].least),
                                 MAX(all.greatest, volume->bricks[i].greatest)};
     volume->extremes = all;
-    return all.least <= all.greatest ||
-           FAIL(error, ERROR_FAILED, "the volume has no finite value below 1e36");
 }
 
+bool volume_survey(struct volume *volume, struct error *error)
+{
+    uint32_t dtype = volume->array.dtype, count = (uint32_t)array_count(&volume->array);
+    if (converted_bytes(volume))
+        LAUNCH(volume->device, volume_kernel(volume, "volume_values"), SPANS(count),
+               BUFFER(volume->values), BUFFER(volume->input), VALUE(dtype), VALUE(count));
+    measure(volume);
+    return volume->extremes.least <= volume->extremes.greatest ||
+           FAIL(error, ERROR_FAILED, "the volume has no finite value below %g", LARGEST_SOUND);
+}
+
+void volume_replace(struct volume *volume, float mark, float for_missing)
+{
+    uint32_t count = (uint32_t)array_count(&volume->array);
+    if (!volume->survey.has_flaws && isnan(mark))
+        return;
+    LAUNCH(volume->device, volume_kernel(volume, "volume_mend"), SPANS(count),
+           BUFFER(volume->values), VALUE(count), VALUE(volume->extremes), VALUE(mark),
+           VALUE(for_missing));
+    measure(volume);
+}
+
+/* With no outside value to copy, it takes one that puts the surface about halfway. */
 void volume_mend(struct volume *volume, struct ramp ramp)
 {
-    if (!volume->survey.has_flaws)
-        return;
-    uint32_t count = (uint32_t)array_count(&volume->array);
-    float for_nan = ramp.scale > 0 ? MIN(volume->extremes.least, ramp.base)
-                                   : MAX(volume->extremes.greatest, ramp.base);
-    LAUNCH(volume->device, volume_kernel(volume, "volume_mend"), SPANS(count),
-           BUFFER(volume->values), VALUE(count), VALUE(volume->extremes), VALUE(for_nan));
-    find_bricks(volume);
-    device_read(volume->device, volume->bricks_buffer, 0, volume->bricks, brick_bytes(volume));
+    struct extremes all = volume->extremes;
+    float outermost = ramp.scale > 0 ? all.least : all.greatest,
+          innermost = ramp.scale > 0 ? all.greatest : all.least;
+    bool is_outside = ramp.scale > 0 ? outermost <= ramp.base : outermost >= ramp.base;
+    volume_replace(volume, NAN,
+                   ramp.is_folded ? 0
+                   : is_outside   ? outermost
+                                  : ramp.base - (innermost - ramp.base));
 }
 
 void volume_clear(struct volume *volume)

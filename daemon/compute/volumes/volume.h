@@ -3,8 +3,8 @@
 #define GPUD_COMPUTE_VOLUMES_VOLUME_H
 
 #include "common/array.h"
+#include "common/vector.h"
 #include "daemon/compute/shape.h"
-#include "daemon/compute/volumes/vector.h"
 #include "daemon/device/device.h"
 #include "kernels/volume_arguments.h"
 
@@ -26,6 +26,11 @@ struct volume {
     struct volume_survey survey;
 };
 
+static inline bool is_sound(float value)
+{
+    return fabsf(value) < LARGEST_SOUND;
+}
+
 /* Needs no device. */
 void volume_init(struct volume *volume, const struct array *array);
 uint32_t volume_brick_count(const struct volume *volume);
@@ -44,7 +49,11 @@ void volume_load(struct volume *volume, struct device *device, const struct shap
 /* Waits for the device. It fails if no value is finite. */
 bool volume_survey(struct volume *volume, struct error *error);
 
-/* Makes each infinity the nearest finite value, and puts each NaN outside the ramp. */
+/* Makes each infinity the nearest sound value, and replaces missing data: NaN, huge numbers, and
+ * `mark` unless that is NaN. */
+void volume_replace(struct volume *volume, float mark, float for_missing);
+
+/* The same, with a value that is outside the ramp. */
 void volume_mend(struct volume *volume, struct ramp ramp);
 
 void volume_clear(struct volume *volume);

@@ -1,6 +1,6 @@
 /* Vectors and affine maps in three dimensions. */
-#ifndef GPUD_COMPUTE_VOLUMES_VECTOR_H
-#define GPUD_COMPUTE_VOLUMES_VECTOR_H
+#ifndef GPUD_COMMON_VECTOR_H
+#define GPUD_COMMON_VECTOR_H
 
 #include <math.h>
 
@@ -37,6 +37,12 @@ static inline struct vector cross(struct vector a, struct vector b)
 static inline double length_of(struct vector a)
 {
     return hypot(hypot(a.x, a.y), a.z);
+}
+
+static inline double finest_of(const struct basis *basis)
+{
+    return fmin(length_of(basis->axes[0]),
+                fmin(length_of(basis->axes[1]), length_of(basis->axes[2])));
 }
 
 static inline double determinant(const struct basis *basis)
