@@ -5,6 +5,11 @@
 OUTLINE_ON_CPU uint evaluate(const struct site *site, global void *result, struct total *total);
 OUTLINE_ON_CPU uint conclude(const struct site *site, global void *result, struct total *total);
 
+OUTLINE_IF_LONG uint earlier(uint check, uint other)
+{
+    return min(check, other);
+}
+
 INLINE uint first_failure(uint so_far, uint lane, uint check)
 {
     return min(so_far, check == NO_FAILURE ? check : lane << 16 | check);

@@ -11,6 +11,13 @@
 #endif
 #define FOR_LANES(lane, site) UNROLL_RUN for (uint lane = 0; lane < LANES_AT(site); lane++)
 
+/* A CPU's compiler would take minutes over a long expression with all its functions written out. */
+#if IS_LONG
+#define OUTLINE_IF_LONG OUTLINE_ON_CPU
+#else
+#define OUTLINE_IF_LONG INLINE
+#endif
+
 /* Where a run is. Its lanes after the first `lanes` are beyond the end of the row. */
 struct site {
     const struct map_pass *pass;

@@ -1,13 +1,13 @@
 /* Python's arithmetic on integers, and whether it overflows an int64. */
 
 #define DEFINE_DIVISION(type)                                                                      \
-    INLINE type remainder_##type(type a, type b)                                                   \
+    OUTLINE_IF_LONG type remainder_##type(type a, type b)                                          \
     {                                                                                              \
         type rest = a % (b == -1 ? 1 : b); /* the least number % -1 traps */                       \
         return rest != 0 && (rest ^ b) < 0 ? rest + b : rest;                                      \
     }                                                                                              \
                                                                                                    \
-    INLINE type quotient_##type(type a, type b)                                                    \
+    OUTLINE_IF_LONG type quotient_##type(type a, type b)                                           \
     {                                                                                              \
         return a / b - (a % b != 0 && (a ^ b) < 0);                                                \
     }
@@ -15,13 +15,13 @@
 DEFINE_DIVISION(int)
 DEFINE_DIVISION(long)
 
-INLINE bool sum_overflows(long a, long b)
+OUTLINE_IF_LONG bool sum_overflows(long a, long b)
 {
     long sum = (ulong)a + b;
     return ((sum ^ a) & (sum ^ b)) < 0;
 }
 
-INLINE bool difference_overflows(long a, long b)
+OUTLINE_IF_LONG bool difference_overflows(long a, long b)
 {
     long difference = (ulong)a - b;
     return ((a ^ b) & (a ^ difference)) < 0;
@@ -33,18 +33,18 @@ INLINE ulong magnitude(long a)
     return a < 0 ? -(ulong)a : a;
 }
 
-INLINE bool product_overflows(long a, long b)
+OUTLINE_IF_LONG bool product_overflows(long a, long b)
 {
     ulong x = magnitude(a), y = magnitude(b);
     return mul_hi(x, y) != 0 || x * y > (ulong)LONG_MAX + ((a ^ b) < 0);
 }
 
-INLINE bool shift_overflows(long a, long count)
+OUTLINE_IF_LONG bool shift_overflows(long a, long count)
 {
     return count > 63 ? a != 0 : (long)((ulong)a << count) >> count != a;
 }
 
-INLINE long power(ulong base, ulong exponent)
+OUTLINE_IF_LONG long power(ulong base, ulong exponent)
 {
     ulong result = 1;
     for (; exponent > 0; exponent /= 2, base *= base)
@@ -52,7 +52,7 @@ INLINE long power(ulong base, ulong exponent)
     return result;
 }
 
-INLINE bool power_overflows(long base, long exponent)
+OUTLINE_IF_LONG bool power_overflows(long base, long exponent)
 {
     long result = 1;
     for (; exponent > 0 && magnitude(base) > 1; exponent--, result *= base)

@@ -96,8 +96,9 @@ INLINE bool store_chunks(global void *result, private const void *run, const uin
 #endif
 
 /* The run at `offsets` from the site's, with `before` and `after` more elements of its row. */
-INLINE void load_window(private void *window, const uint size, const struct site *site,
-                        const uint input, const int *offsets, const uint before, const uint after)
+OUTLINE_IF_LONG void load_window(private void *window, const uint size, const struct site *site,
+                                 const uint input, const int *offsets, const uint before,
+                                 const uint after)
 {
     struct row row = row_beside(site, input, offsets);
   private

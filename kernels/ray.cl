@@ -8,6 +8,7 @@ struct scene {
     global const float *values;
     global const struct extremes *bricks;
     global const float4 *palette;
+    float3 last; /* voxel */
 };
 
 struct ray {
@@ -34,7 +35,14 @@ INLINE float3 never_zero(float3 a)
 
 INLINE float3 within_volume(const struct scene *scene, float3 point)
 {
-    return fmin(fmax(point, 0.0f), convert_float3(size_of(&scene->pass->lattice) - 1));
+    point = point > 0 ? point : 0; /* NaN too */
+    return point < scene->last ? point : scene->last;
+}
+
+/* PoCL's conversions of vectors are slow. */
+INLINE int3 whole_part(float3 a)
+{
+    return (int3)((int)a.x, (int)a.y, (int)a.z);
 }
 
 INLINE float between(float a, float b, float share)
@@ -46,9 +54,9 @@ INLINE float value_at(const struct scene *scene, float3 point)
 {
     const struct lattice *lattice = &scene->pass->lattice;
     point = within_volume(scene, point);
-    uint3 low = convert_uint3(point);
-    float3 share = point - convert_float3(low);
-    global const float *corner = scene->values + voxel_index(lattice, low);
+    int3 low = whole_part(point);
+    float3 share = point - (float3)(low.x, low.y, low.z);
+    global const float *corner = scene->values + voxel_index(lattice, as_uint3(low));
     uint x = share.x > 0, y = share.y > 0 ? lattice->size[0] : 0,
          z = share.z > 0 ? lattice->size[0] * lattice->size[1] : 0;
     float front = between(between(corner[0], corner[x], share.x),

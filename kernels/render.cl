@@ -48,9 +48,17 @@ INLINE struct light light_within(const struct scene *scene, float3 point, struct
 /* A colour, and how much light a unit of length absorbs. A folded ramp has half for each sign. */
 INLINE float4 palette_at(const struct scene *scene, float height, float value)
 {
-    float place = fmin(fmax(height, 0.0f), 1.0f);
+    float place = height < 1 ? height : 1;
     place = scene->pass->ramp.is_folded ? (1 + copysign(place, value)) / 2 : place;
     return scene->palette[(int)(place * (PALETTE_SIZE - 1) + 0.5f)];
+}
+
+/* 1 - e^-depth. Nearly every layer is thin enough for the series. */
+INLINE float opacity_of(float depth)
+{
+    return depth < 0.25f
+               ? depth * (1 - depth * (1 / 2.0f - depth * (1 / 6.0f - depth * (1 / 24.0f))))
+               : 1 - exp(-depth);
 }
 
 INLINE float4 lit(float4 matter, struct light light)
@@ -71,7 +79,7 @@ OUTLINE_ON_CPU float4 composite(const struct scene *scene, float2 pixel)
         if (height <= 0)
             continue;
         float4 matter = palette_at(scene, height, value);
-        float weight = (1 - sum.w) * -expm1(-matter.w * thickness);
+        float weight = (1 - sum.w) * opacity_of(matter.w * thickness);
         if (sum.w + weight > lit_at + UNLIT_OPACITY) {
             light = light_within(scene, next_point(&ray), light);
             lit_at = sum.w + weight;
@@ -146,7 +154,8 @@ INLINE uint2 pixel_of(const struct render_pass *pass, uint item)
                 global const struct extremes *restrict bricks,                                     \
                 global const float4 *restrict palette, struct render_pass pass)                    \
     {                                                                                              \
-        struct scene scene = {&pass, values, bricks, palette};                                     \
+        struct scene scene = {&pass, values, bricks, palette,                                      \
+                              convert_float3(size_of(&pass.lattice) - 1)};                         \
         FOR_SHARE (item, TILE * TILE) {                                                            \
             uint2 pixel = pixel_of(&pass, item);                                                   \
             uint at = (pass.first_pixel + pixel.y * pass.width + pixel.x) * pass.channels;         \

@@ -12,7 +12,7 @@ struct program_recipe {
     struct {
         const char *name;
         unsigned value;
-    } macros[6];
+    } macros[7];
     /* Follows the files. Such a program rounds its divisions correctly, where the device can, and
      * its kernels last only until MAX_GENERATED_PROGRAMS others have been asked for. */
     const char *generated;

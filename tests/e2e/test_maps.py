@@ -344,6 +344,10 @@ def test_a_mistake_gets_a_caret(shared, folder, marked, mistake):
 
 def test_the_limits_of_an_expression(run):
     assert run("+".join(["p"] * 2048), p=[1.0]).tolist() == [2048]
+    assert run("+".join(f"(p+{n})**15" for n in range(330)) + " if p else 7", p=[0]).tolist() == [7]
+    assert run("+".join(f"p[{9 * n}]" for n in range(400)), p=np.ones(90)).tolist()[::9] == [
+        *range(10, 0, -1)
+    ]
     assert run("(" * 100 + "i" + ")" * 100, shape=2).tolist() == [0, 1]
     for text, limit in [
         ("1" + " " * 4096, "4,096 characters"),

@@ -187,7 +187,11 @@ def nifti(**fields):
         ("a.nrrd", nrrd(ARRAY, "encoding: text\n", "uchar") + TEXT, "number 1 of its data"),
         ("a.nrrd", nrrd(ARRAY, "encoding: text\n") + TEXT + b" 1", "more than the 24"),
         ("a.nrrd", nrrd(ARRAY, "space directions: (1,0,0) oops\n"), "directions"),
-        ("a.nrrd", nrrd(ARRAY, "space: RAS\nspace directions: (0,5,0,0) none none\n"), "directions"),
+        (
+            "a.nrrd",
+            nrrd(ARRAY, "space: RAS\nspace directions: (0,5,0,0) none none\n"),
+            "directions",
+        ),
         (
             "a.nhdr",
             nrrd(ARRAY, "encoding: raw\nendian: big\ndata file: gone\n"),

@@ -9,6 +9,7 @@
 
 /* A longer expression gets shorter runs, since a GPU's compiler writes it out for each lane. */
 #define STATEMENTS_FOR_A_FULL_RUN 128
+#define STATEMENTS_IN_A_LONG_ONE 256
 
 bool formula_init(struct formula *formula, const char *text, const struct variables *variables,
                   enum dtype dtype, struct error *error)
@@ -87,6 +88,7 @@ static struct program_recipe recipe_for(const struct formula *formula, unsigned 
         1,
         items,
         {{"RUN", run},
+         {"IS_LONG", source->statements > STATEMENTS_IN_A_LONG_ONE},
          {"AXES", source->has_neighbours ? (unsigned)formula->variables.rank : MAX_RANK},
          {"EDGE", source->has_neighbours ? edge : EDGE_ZERO},
          {"REDUCTION", total->operation->reduction},

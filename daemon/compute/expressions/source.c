@@ -206,7 +206,7 @@ static void write_failure(struct writer *writer, int index, const struct filling
     }
     for (int i = 0; i < count; i++)
         if (writer->tree->nodes[node->operands[i]].may_fail)
-            fprintf(writer->text, "        f%d = min(f%d, f%d);\n", name, name,
+            fprintf(writer->text, "        f%d = earlier(f%d, f%d);\n", name, name,
                     writer->names[node->operands[i]]);
 }
 
