@@ -228,12 +228,13 @@ def time_files(daemon: Daemon, folder: Path, scale: int) -> None:
     for size in [1000, 1_000_003, 2**26 // scale]:
         times = time_map_files(daemon, folder, size)
         print(f"| {size:,} | " + " | ".join(f"{t:.3g}" for t in times) + " |", flush=True)
-    print("| render of a gyroid | run -o .png, s | with --frames 36 |")
+    frames = 36 // scale
+    print(f"| render of a gyroid | run -o .png, s | with --frames {frames} |")
     for side in [64, 512 // scale]:
         np.save(folder / "volume.npy", gyroid((side,) * 3))
         job: list[object] = ["render", folder / "volume.npy"]
         single = median_of(run_to_file, daemon, job, folder / "picture.png")
-        orbit = run_to_file(daemon, [*job, "--frames", 36], folder / "picture.png")
+        orbit = run_to_file(daemon, [*job, "--frames", frames], folder / "picture.png")
         print(f"| {side}^3 | {single:.3g} | {orbit:.3g} |", flush=True)
 
 

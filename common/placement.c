@@ -55,7 +55,7 @@ json_t *placement_to_json(const struct placement *placement)
         object, json_pack("{so* ss* so* ss*}", "first_axis",
                           placement->first_axis ? json_integer(placement->first_axis) : NULL,
                           "unit", name_or_null(length_units, placement->unit), "time_step",
-                          placement->time_step ? json_real(placement->time_step) : NULL,
+                          placement->time_step != 0 ? json_real(placement->time_step) : NULL,
                           "time_unit", name_or_null(time_units, placement->time_unit)));
     return object;
 }

@@ -27,16 +27,9 @@ OUTLINE_IF_LONG bool difference_overflows(long a, long b)
     return ((a ^ b) & (a ^ difference)) < 0;
 }
 
-/* PoCL takes abs(LONG_MIN) to be impossible. */
-INLINE ulong magnitude(long a)
-{
-    return a < 0 ? -(ulong)a : a;
-}
-
 OUTLINE_IF_LONG bool product_overflows(long a, long b)
 {
-    ulong x = magnitude(a), y = magnitude(b);
-    return mul_hi(x, y) != 0 || x * y > (ulong)LONG_MAX + ((a ^ b) < 0);
+    return mul_hi(a, b) != (long)((ulong)a * b) >> 63;
 }
 
 OUTLINE_IF_LONG bool shift_overflows(long a, long count)
@@ -55,7 +48,7 @@ OUTLINE_IF_LONG long power(ulong base, ulong exponent)
 OUTLINE_IF_LONG bool power_overflows(long base, long exponent)
 {
     long result = 1;
-    for (; exponent > 0 && magnitude(base) > 1; exponent--, result *= base)
+    for (; exponent > 0 && (base < -1 || base > 1); exponent--, result *= base)
         if (product_overflows(result, base))
             return true;
     return false;

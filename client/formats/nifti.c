@@ -198,7 +198,7 @@ static void set_placement(nifti_2_header *header, struct placement placement)
         header->srow_y[i] = matrix.m[1][i];
         header->srow_z[i] = matrix.m[2][i];
     }
-    header->pixdim[4] = placement.time_step ? placement.time_step : 1;
+    header->pixdim[4] = placement.time_step != 0 ? placement.time_step : 1;
     header->qform_code = header->sform_code =
         placement.space == SPACE_NONE ? SPACE_ALIGNED : (int)space_of((int)placement.space);
     header->xyzt_units = (int)(placement.unit | placement.time_unit << TIME_UNIT_SHIFT);

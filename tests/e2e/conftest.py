@@ -109,6 +109,13 @@ def shared():
 
 
 @pytest.fixture
+def ctl(shared, folder, monkeypatch):
+    """gpuctl on that daemon, in the test's own folder."""
+    monkeypatch.chdir(folder)
+    return shared.ctl
+
+
+@pytest.fixture
 def compute(shared):
     with shared.connect() as connection:
         yield functools.partial(arrays.compute, connection)

@@ -18,12 +18,6 @@ needs_gnuplot = pytest.mark.skipif(not shutil.which("gnuplot"), reason="there is
 
 
 @pytest.fixture
-def ctl(shared, folder, monkeypatch):
-    monkeypatch.chdir(folder)
-    return shared.ctl
-
-
-@pytest.fixture
 def read(ctl):
     """Convolving with a single 1 gives back what was read."""
 

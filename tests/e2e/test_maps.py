@@ -1,6 +1,5 @@
 """The map job: its values, its failures, and its mistakes."""
 
-import functools
 import json
 
 import numpy as np
@@ -386,8 +385,7 @@ def test_eight_inputs(run):
     assert set(run("a + 2*b + 3*c + 4*d + 5*e + 6*f + 7*g + 8*h", **inputs)) == {87654321}
 
 
-def test_the_command_line_and_a_file_of_jobs(shared, folder):
-    ctl = functools.partial(shared.ctl, cwd=folder)
+def test_the_command_line_and_a_file_of_jobs(shared, ctl, folder):
     (folder / "a=b.csv").write_text("1,2,3\n4,5,6\n")
     assert ctl("run", "map", "-p", "p=a=b.csv").stdout == b"-1 -2 -3\n-4 -5 -6\n"
     assert "NAME=IN" in ctl("run", "map", "p", "a.csv", status=2).stderr
@@ -413,7 +411,7 @@ def counting(daemon, text="p + q", dtype="int32", **options):
 @pytest.mark.usefixtures("faults")
 def test_steps_show_progress_and_resume_after_a_kill(unstarted):
     daemon = unstarted.start("--checkpoint-interval", 0)
-    daemon.slow_steps(0.1)
+    daemon.slow_steps(0.4)
     job = counting(daemon)
     assert 0 < daemon.wait_for_checkpoint(job, 3000)["progress"] < 1
     daemon.kill()
@@ -438,6 +436,20 @@ def test_a_checkpoint_makes_the_inputs_outlast_a_power_cut(unstarted):
     daemon.switch_off("slow_steps")
     with daemon.start().connect() as connection:
         assert arrays.fetch(connection, job)[-1] == 4999 * 20_000
+
+
+@pytest.mark.usefixtures("faults")
+def test_a_pause_finishes_a_long_step_so_as_to_keep_it(unstarted):
+    daemon = unstarted.start("--devices", "cpu0")
+    costly = " + ".join(f"max(p, {-n})" for n in range(50))
+    daemon.slow_steps(0.2)
+    job = submit(daemon, f"({costly}) // 50 + 1", p=np.zeros(1, "int8"), shape=12_000_000, steps=4)
+    daemon.wait_for_progress(job, 0.01)
+    paused = daemon.call("pause", id=job)
+    assert paused["state"] == "paused" and paused["checkpoint_step"] >= 1
+    daemon.switch_off("slow_steps")
+    daemon.call("resume", id=job)
+    assert daemon.wait(job)["resumed_from_step"] >= 1 and set(daemon.result(job)) == {4}
 
 
 def test_a_failure_is_not_lost_with_a_checkpoint(unstarted):

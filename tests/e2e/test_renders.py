@@ -203,10 +203,9 @@ def test_an_empty_surface_fails_with_the_range(render):
 
 
 @pytest.fixture
-def ctl(shared, folder, monkeypatch):
-    monkeypatch.chdir(folder)
+def ctl(ctl):
     np.save("v.npy", np.clip(9 - distances((20, 30, 20)), 0, None))
-    return shared.ctl
+    return ctl
 
 
 def pixels(name):

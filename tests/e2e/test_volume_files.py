@@ -18,12 +18,6 @@ DIRECTIONS = "space directions: (0,0.6,0.8) (-1.5,0,0) (0,1.6,-1.2)\nspace origi
 
 
 @pytest.fixture
-def ctl(shared, folder, monkeypatch):
-    monkeypatch.chdir(folder)
-    return shared.ctl
-
-
-@pytest.fixture
 def convert(ctl):
     def convert(source, target, dtype="float64"):
         ctl("run", "map", "p", f"p={source}", "--dtype", dtype, "-o", target)

@@ -30,7 +30,6 @@ static const struct infix {
     const char *symbol, *operation;
     enum precedence precedence;
 } infixes[] = {
-
     {"or", NULL, OR},
     {"and", NULL, AND},
     {"<", "less", COMPARISON},
@@ -318,23 +317,10 @@ static int parse_above(struct parser *parser, enum precedence loosest)
     return value;
 }
 
-/* The `if` of the choice that starts here, or else the token after the expression. */
-static struct token find_if(struct parser *parser)
-{
-    struct token token = parser->next;
-    for (int depth = 0; token.kind != TOKEN_END; token = scan_token(parser->tree, token.span.end)) {
-        depth += is_symbol(&token, "(") + is_symbol(&token, "[") - is_symbol(&token, ")") -
-                 is_symbol(&token, "]");
-        if (depth < 0 || (depth == 0 && (is_symbol(&token, "if") || is_symbol(&token, ","))))
-            break;
-    }
-    return token;
-}
-
 /* The condition is read first, as Python evaluates it, since the branches may use its names. */
 static int parse_choice(struct parser *parser)
 {
-    struct token first = parser->next, keyword = find_if(parser);
+    struct token first = parser->next, keyword = scan_to_if(parser->tree, first.span.start);
     if (!is_symbol(&keyword, "if"))
         return parse_above(parser, OR);
     parser->next = scan_token(parser->tree, keyword.span.end);

@@ -89,6 +89,20 @@ struct token scan_token(struct tree *tree, int position)
     return tree->error.code ? (struct token){TOKEN_END, .span = token.span} : token;
 }
 
+/* By letters, since each level of brackets scans those within it again. */
+struct token scan_to_if(struct tree *tree, int position)
+{
+    const char *next = tree->text + position;
+    for (int depth = 0; *next;) {
+        size_t word = depth == 0 ? strspn(next, NAME_LETTERS) : 0;
+        depth += (*next == '(' || *next == '[') - (*next == ')' || *next == ']');
+        if (depth < 0 || (depth == 0 && (*next == ',' || (word == 2 && starts_with(next, "if")))))
+            break;
+        next += word ? word : 1;
+    }
+    return scan_token(tree, (int)(next - tree->text));
+}
+
 static bool read_integer(const char *text, int128 *value)
 {
     int base = base_of(text);

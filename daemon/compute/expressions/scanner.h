@@ -15,6 +15,9 @@ struct token {
 /* The first at or after `position`. After a mistake it is the end. */
 struct token scan_token(struct tree *tree, int position);
 
+/* The first `if` outside brackets, or else the token after the expression that starts there. */
+struct token scan_to_if(struct tree *tree, int position);
+
 /* The constant that a number is. */
 int scan_number(struct tree *tree, struct passage span);
 
