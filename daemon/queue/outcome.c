@@ -124,10 +124,10 @@ static void finish(struct job *job, const json_t *message, struct blob **attachm
     struct job_record *record = &job->record;
     record->progress = 1;
     record->verified = field_flag(message, "verified");
-    job_refund_disk(job,
-                    (record->result_size ? record->result_size : (int64_t)job->fit.result_bytes) -
-                        field_integer(message, "size"));
+    /* If it was done once before, it is already charged just for that result. */
+    int64_t charged = record->result_size ? record->result_size : (int64_t)job->fit.result_bytes;
     record->result_size = field_integer(message, "size");
+    job_refund_disk(job, charged - record->result_size);
     record->result_checksum = field_integer(message, "checksum");
     job_take_result(job, attachment);
     job_charge_checkpoints(job, 0);

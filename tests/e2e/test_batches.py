@@ -63,7 +63,7 @@ def test_a_file_of_mixed_jobs_is_queued_in_order(daemon, folder):
         ({"kind": "fft", "inputs": ["missing.npy"]}, 2, "missing.npy: No such file"),
         ({"kind": "fft", "inputs": ["-"]}, 2, "cannot be standard input"),
         ({"kind": "fft", "inputs": [[1]], "axes": [3]}, 2, "no axis 3"),
-        ({"kind": "fft", "inputs": [[1], [1], [1]]}, 2, "2 inputs at most"),
+        ({"kind": "fft", "inputs": [[1]] * 9}, 2, "8 inputs at most"),
     ],
 )
 def test_one_bad_line_queues_nothing(shared, line, status, words):

@@ -159,7 +159,7 @@ bool nrrd_read_placement(const json_t *fields, struct array *array)
 static void append_vector(char **header, const struct placement *placement, int column)
 {
     const double(*affine)[4] = placement->affine;
-    text_append(header, " (%.17g,%.17g,%.17g)", affine[0][column], affine[1][column],
+    text_append(header, " (%.15g,%.15g,%.15g)", affine[0][column], affine[1][column],
                 affine[2][column]);
 }
 
@@ -180,7 +180,7 @@ void nrrd_append_placement(char **header, const struct placement *placement, int
         else if (has_space)
             append_vector(header, placement, axis);
         else
-            text_append(header, " %.17g", placement->affine[axis][axis]);
+            text_append(header, " %.15g", placement->affine[axis][axis]);
     }
     if (has_space) {
         text_append(header, "\nspace origin:");

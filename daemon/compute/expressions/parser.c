@@ -58,12 +58,19 @@ static const char *const real_names[] = {"pi", "e", "inf", "nan", NULL};
 static const double real_values[] = {M_PI, M_E, INFINITY, NAN};
 static const char *const modules[] = {"np", "numpy", "math", NULL};
 
+/* A name that := has given. */
+struct binding {
+    struct binding *earlier;
+    struct token name;
+    int value;
+};
+
 struct parser {
     struct tree *tree;
     const struct variables *variables;
     struct token next;
     struct passage last; /* of the token before it */
-    json_t *named;       /* the nodes that := has named */
+    struct binding *bindings;
     int depth;
 };
 
@@ -113,6 +120,14 @@ static int input_named(const struct parser *parser, const char *name)
     return -1;
 }
 
+static const struct binding *binding_named(const struct parser *parser, const char *name)
+{
+    const struct binding *binding = parser->bindings;
+    while (binding && strcmp(binding->name.text, name) != 0)
+        binding = binding->earlier;
+    return binding;
+}
+
 /* With perhaps NAME := before it. A name stands for the same value from then on. */
 static int parse_whole(struct parser *parser)
 {
@@ -123,9 +138,11 @@ static int parse_whole(struct parser *parser)
     take(parser);
     take(parser);
     int value = parse_choice(parser);
-    if (json_object_get(parser->named, name.text) || input_named(parser, name.text) >= 0)
+    if (binding_named(parser, name.text) || input_named(parser, name.text) >= 0)
         return tree_fail(parser->tree, name.span, "the name '%s' is taken", name.text);
-    json_object_set_new(parser->named, name.text, json_integer(value));
+    struct binding *binding = NEW(struct binding);
+    *binding = (struct binding){parser->bindings, name, value};
+    parser->bindings = binding;
     return value;
 }
 
@@ -220,8 +237,9 @@ static int parse_name(struct parser *parser, struct token name)
     }
     if (is_symbol(&parser->next, "("))
         return parse_builtin(parser, &name, false);
-    if (json_object_get(parser->named, name.text))
-        return (int)field_integer(parser->named, name.text);
+    const struct binding *binding = binding_named(parser, name.text);
+    if (binding)
+        return binding->value;
     return input >= 0 ? parse_input(parser, &name, input) : parse_builtin(parser, &name, false);
 }
 
@@ -347,10 +365,13 @@ void parse_expression(struct tree *tree, const struct variables *variables)
                   format_count(MAX_EXPRESSION_LENGTH).text);
         return;
     }
-    struct parser parser = {tree, variables, scan_token(tree, 0), .named = json_object()};
+    struct parser parser = {tree, variables, scan_token(tree, 0)};
     tree->root = parse_whole(&parser);
     if (parser.next.kind != TOKEN_END)
         tree_fail(tree, parser.next.span,
                   is_symbol(&parser.next, ")") ? "this has no '('" : "expected an operator");
-    json_decref(parser.named);
+    for (struct binding *earlier; parser.bindings; parser.bindings = earlier) {
+        earlier = parser.bindings->earlier;
+        free(parser.bindings);
+    }
 }
