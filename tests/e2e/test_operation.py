@@ -78,7 +78,7 @@ def test_socket_activation_readiness_and_the_watchdog(unstarted, folder):
             *[f"--setenv={name}={value}" for name, value in passed.items()],
             *["gpud", "--state-dir", unstarted.state],
         ]
-        daemon = unstarted.start()
+        daemon = unstarted.start(ready=False)  # it blocks once ten notices are unread
         assert [manager.recv(99) for _ in range(3)] == [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"]
         manager.close()
         assert daemon.ctl("run", "pi", 5).stdout == b"3.14159\n"
