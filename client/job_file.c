@@ -6,8 +6,6 @@
 #include "client/job_options.h"
 #include "common/memory.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 static void add_line(struct job_file *file, struct job_line line)
 {
     if (strspn(line.text, " \t") >= line.length)

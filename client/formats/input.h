@@ -6,6 +6,8 @@
 
 #include "common/array.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 struct input {
     char *name;           /* for messages; NULL until it is opened */
     const char *selector; /* what followed the file's name and a colon, or NULL */

@@ -113,6 +113,17 @@ bool take_count(json_t *params, const char *key, int64_t *value, struct error *e
     return taken(params, key);
 }
 
+bool take_up_to(json_t *params, const char *key, uint32_t most, uint32_t *value,
+                struct error *error)
+{
+    int64_t count = *value;
+    if (!take_count(params, key, &count, error))
+        return false;
+    *value = (uint32_t)count;
+    return count <= most ||
+           FAIL(error, ERROR_REFUSED, "%s may be %s at most", key, format_count(most).text);
+}
+
 bool take_seconds(json_t *params, const char *key, double *value, struct error *error)
 {
     const json_t *found = field_given(params, key);

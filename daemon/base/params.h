@@ -31,6 +31,10 @@ bool take_choice(json_t *params, const char *key, const char *const *names, size
 bool take_count(json_t *params, const char *key, int64_t *value, struct error *error);
 bool take_seconds(json_t *params, const char *key, double *value, struct error *error);
 
+/* A count, which is refused if it is above `most`. */
+bool take_up_to(json_t *params, const char *key, uint32_t most, uint32_t *value,
+                struct error *error);
+
 /* The caller frees the text. */
 bool take_text(json_t *params, const char *key, char **value, struct error *error);
 

@@ -8,7 +8,6 @@
 #include <sys/param.h>
 
 #include "common/memory.h"
-#include "common/units.h"
 #include "daemon/base/params.h"
 #include "daemon/compute/expressions/scanner.h"
 #include "daemon/jobs/array_job.h"
@@ -86,18 +85,14 @@ static bool take_options(json_t *params, struct map_request *request, struct err
 {
     char *dtype = NULL;
     size_t edge = EDGE_ZERO;
-    int64_t steps = 0;
     bool is_taken = take_choice(params, "edge", edges, &edge, error) &&
-                    take_count(params, "steps", &steps, error) &&
+                    take_up_to(params, "steps", MAX_STEPS, &request->steps, error) &&
                     take_text(params, "dtype", &dtype, error) &&
                     (!dtype || dtype_named(dtype, &request->dtype, error));
     free(dtype);
     request->edge = (enum edge)edge;
-    request->steps = (uint32_t)steps;
-    if (is_taken && steps > MAX_STEPS)
-        return FAIL(error, ERROR_REFUSED, "steps may be %s at most", format_count(MAX_STEPS).text);
     return is_taken &&
-           (steps == 0 || request->variables.count > 0 ||
+           (request->steps == 0 || request->variables.count > 0 ||
             FAIL(error, ERROR_PARAMS, "steps needs an input for the result to replace"));
 }
 

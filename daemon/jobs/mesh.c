@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "common/memory.h"
-#include "common/units.h"
 #include "daemon/base/params.h"
 #include "daemon/jobs/volume_job.h"
 
@@ -22,13 +21,11 @@ static json_t *check(const struct job_kind *kind, json_t *request, const struct 
     struct array array;
     enum inside inside;
     double level;
-    int64_t most = 0;
+    uint32_t most = 0;
     if (!take_volume(request, inputs, &array, &inside, error) ||
         !require(request, "level", error) || !take_real(request, "level", &level, error) ||
         !check_value(level, "level", error) ||
-        !take_count(request, "max_triangles", &most, error) ||
-        (most > MAX_TRIANGLES && !FAIL(error, ERROR_REFUSED, "a mesh may have %s triangles at most",
-                                       format_count(MAX_TRIANGLES).text))) {
+        !take_up_to(request, "max_triangles", MAX_TRIANGLES, &most, error)) {
         json_decref(params);
         return NULL;
     }

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "common/memory.h"
-#include "common/units.h"
 #include "daemon/base/params.h"
 #include "daemon/jobs/volume_job.h"
 
@@ -27,17 +26,6 @@ struct render_job {
     struct volume_job base;
     struct render render;
 };
-
-static bool take_up_to(json_t *params, const char *key, int64_t most, uint32_t *value,
-                       struct error *error)
-{
-    int64_t count = *value;
-    if (!take_count(params, key, &count, error))
-        return false;
-    *value = (uint32_t)count;
-    return count <= most || FAIL(error, ERROR_REFUSED, "%s may be %s at most", key,
-                                 format_count((uint64_t)most).text);
-}
 
 static bool is_between(double value, double least, double most, const char *what,
                        struct error *error)

@@ -10,8 +10,6 @@
 #include "common/text.h"
 
 #define MAGIC "NRRD000"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define BLANKS " \t"
 #define MOST_SPELLINGS 7
 
 /* The first is the one that is written. */

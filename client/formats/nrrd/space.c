@@ -7,8 +7,6 @@
 #include "common/text.h"
 #include "common/vector.h"
 
-#define BLANKS " \t"
-
 enum vector_form { BAD_VECTOR, NO_VECTOR, A_VECTOR };
 
 int nrrd_numbers(const char **text, double *numbers, int most)

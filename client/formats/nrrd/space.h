@@ -4,6 +4,8 @@
 
 #include "common/array.h"
 
+#define BLANKS " \t"
+
 /* Up to `most`, with blanks or commas between. It leaves `text` after them. */
 int nrrd_numbers(const char **text, double *numbers, int most);
 

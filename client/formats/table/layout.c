@@ -6,8 +6,6 @@
 #include "client/formats/table/columns.h"
 #include "client/formats/table/preamble.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 bool has_right_length(const struct layout *layout, const struct row *row)
 {
     const struct row *model = &layout->sample->model->row;

@@ -12,7 +12,6 @@
 #define MOST_FAILURE_WORDS (FAILED_POSITIONS + MAX_CHECKS)
 #define WORK_FOR_A_BYTE 100
 #define WORK_FOR_A_STEP 1e7
-#define WORK_TO_COMPILE 1e6           /* for the square of the statements */
 #define FEWEST_ELEMENTS_IN_A_GROUP 64 /* where each row has only one */
 
 static uint32_t step_count(const struct map *map)
