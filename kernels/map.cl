@@ -26,10 +26,13 @@ INLINE void report(global uint *failures, const struct site *site, uint failure)
 INLINE void locate(struct site *site, uint run)
 {
     const struct map_pass *pass = site->pass;
-    uint row = run, column = take_remainder(&row, pass->runs_in_row) * RUN;
+    uint row = run, end = (take_remainder(&row, pass->runs_in_row) + 1) * RUN;
+    uint length = pass->lengths[0].value;
+    end -= row * length & pass->skew_mask;
+    uint column = max(end, (uint)RUN) - RUN;
     site->indices[0] = column;
-    site->position = row * pass->lengths[0].value + column;
-    site->lanes = min(pass->lengths[0].value - column, (uint)RUN);
+    site->position = row * length + column;
+    site->lanes = max(min(end, length), column) - column;
     site->indices[1] = row;
     if (pass->rank > 2) {
         UNROLL
@@ -65,7 +68,8 @@ KERNEL map(global void *result, global uint *failures, global const uint4 *const
     NO_UNROLL
     for (uint run = group * pass.turns * ITEMS + local_item(); run < end; run += ITEMS) {
         locate(&site, run);
-        report(failures, &site, evaluate(&site, result, &total));
+        if (site.lanes > 0)
+            report(failures, &site, evaluate(&site, result, &total));
     }
 #if REDUCTION
     SHARED struct total totals[ITEMS];

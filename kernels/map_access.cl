@@ -18,7 +18,7 @@
 #define OUTLINE_IF_LONG INLINE
 #endif
 
-/* Where a run is. Its lanes after the first `lanes` are beyond the end of the row. */
+/* Where a run is. Its lanes after the first `lanes` are not its own, or beyond the row. */
 struct site {
     const struct map_pass *pass;
     global const void *inputs[MAX_INPUTS];

@@ -20,6 +20,7 @@ struct map_pass {
     uint32_t strides[MAX_INPUTS][MAX_RANK]; /* 0 where an input is broadcast */
     uint32_t is_along[INDEX_NAMES][MAX_RANK];
     uint32_t rank, count, runs;
+    uint32_t skew_mask; /* if not 0, a row's first run ends early, so that the others are aligned */
     uint32_t groups, first_group, turns; /* an item takes a run in each turn */
     uint32_t step;
 };

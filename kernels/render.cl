@@ -4,6 +4,7 @@
 #define HALFWAY ((float3)(-0.2206f, 0.3089f, 0.9252f))   /* between that and the eye */
 #define OPAQUE (1 - 1 / 512.0f)
 #define UNLIT_OPACITY 0.02f /* so much may go by with the last sample's light */
+#define BEAT 8              /* samples */
 #define FULLY_LIT_SLOPE 24  /* in heights for each voxel, inverted */
 #define BISECTIONS 7
 #define SURFACE_HEIGHT 0.6f /* whose colour a surface has */
@@ -73,14 +74,15 @@ OUTLINE_ON_CPU float4 composite(const struct scene *scene, float2 pixel)
     float thickness = ray.length / ray.count * scene->pass->depth, lit_at = -1;
     float4 sum = 0;
     struct light light = light_on(scene->pass, ray.entry_normal);
-    for (; sum.w < OPAQUE && find_sample(&ray, scene, 0); ray.next++) {
+    for (uint turn = 0; sum.w < OPAQUE && find_sample(&ray, scene, 0); turn++, ray.next++) {
         float value = value_at(scene, next_point(&ray)),
               height = height_of(scene->pass->ramp, value);
         if (height <= 0)
             continue;
         float4 matter = palette_at(scene, height, value);
         float weight = (1 - sum.w) * opacity_of(matter.w * thickness);
-        if (sum.w + weight > lit_at + UNLIT_OPACITY) {
+        /* On a GPU a ray waits while its neighbours are lit, so they do that early, on a beat. */
+        if (sum.w + weight * (turn % BEAT == 0 ? BEAT : 1) > lit_at + UNLIT_OPACITY) {
             light = light_within(scene, next_point(&ray), light);
             lit_at = sum.w + weight;
         }

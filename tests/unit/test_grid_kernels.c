@@ -11,7 +11,7 @@
 #include "tests/unit/rig.h"
 
 #define ROWS 3
-#define MOST_COLUMNS 50
+#define MOST_COLUMNS 141 /* enough for runs to be aligned */
 
 static const struct array box = {DTYPE_INT16, 3, {9, 11, 35}};
 
@@ -60,7 +60,8 @@ static int64_t cell_at(int64_t cells[ROWS][MOST_COLUMNS], int64_t columns, enum 
 
 static void check_neighbours(enum dtype dtype, enum edge edge, int64_t columns, bool fortran_order)
 {
-    static const char text[] = "p[-1,-2] + p[-1,1] + 2*p + p[1,17] + p[2000000000,-2000000000] + j";
+    static const char text[] =
+        "p[-1,-2] + p[-1,1] + 2*p + p[1,17] + p[2000000000,-2000000000] + j % 50";
     static const int64_t offsets[][2] = {{-1, -2}, {-1, 1}, {0, 0},
                                          {0, 0},   {1, 17}, {2000000000, -2000000000}};
     int64_t cells[ROWS][MOST_COLUMNS];
@@ -73,7 +74,7 @@ static void check_neighbours(enum dtype dtype, enum edge edge, int64_t columns, 
                 (size_t)(fortran_order ? column * ROWS + row : row * columns + column),
                 cells[row][column] = random_between(0, 30));
     for (int64_t i = 0; i < ROWS * columns; i++) {
-        int64_t sum = i % columns;
+        int64_t sum = i % columns % 50;
         for (size_t n = 0; n < COUNT_OF(offsets); n++)
             sum += cell_at(cells, columns, edge, i / columns + offsets[n][0],
                            i % columns + offsets[n][1]);
@@ -90,9 +91,10 @@ static void neighbours_of_every_size_at_every_edge(void **state)
                                         DTYPE_FLOAT32, DTYPE_INT64, DTYPE_COMPLEX128};
     for (size_t i = 0; i < COUNT_OF(dtypes); i++) {
         enum edge edge = (enum edge)(i % 3);
-        for (int64_t columns = 45; columns < MOST_COLUMNS; columns++)
+        for (int64_t columns = 45; columns < 50; columns++)
             check_neighbours(dtypes[i], edge, columns, columns == 46);
         check_neighbours(dtypes[i], edge, 1, false);
+        check_neighbours(dtypes[i], edge, MOST_COLUMNS, false);
     }
 }
 

@@ -10,6 +10,7 @@
 /* A longer expression gets shorter runs, since a GPU's compiler writes it out for each lane. */
 #define STATEMENTS_FOR_A_FULL_RUN 128
 #define STATEMENTS_IN_A_LONG_ONE 256
+#define RUNS_WORTH_ALIGNING 8 /* in a row, to which that adds one */
 
 bool formula_init(struct formula *formula, const char *text, const struct variables *variables,
                   enum dtype dtype, struct error *error)
@@ -52,7 +53,7 @@ static bool is_flat(const struct formula *formula, const struct array *grid)
 }
 
 static struct map_pass pass_for(const struct formula *formula, const struct array *grid,
-                                unsigned run)
+                                unsigned items, unsigned run)
 {
     bool flat = is_flat(formula, grid);
     struct map_pass pass = {.rank = flat ? 1 : (uint32_t)grid->rank,
@@ -71,8 +72,11 @@ static struct map_pass pass_for(const struct formula *formula, const struct arra
     }
     for (uint32_t name = 0; name < MIN(INDEX_NAMES, pass.rank); name++)
         pass.is_along[name][pass.rank - 1 - name] = true;
-    pass.runs_in_row = divisor_of(howmany(pass.lengths[0].value, run));
-    pass.runs = pass.count / pass.lengths[0].value * pass.runs_in_row.value;
+    uint32_t length = pass.lengths[0].value, rows = pass.count / length;
+    if (items > 1 && rows > 1 && length % run != 0 && length >= RUNS_WORTH_ALIGNING * run)
+        pass.skew_mask = run - 1;
+    pass.runs_in_row = divisor_of(howmany(length + pass.skew_mask, run));
+    pass.runs = rows * pass.runs_in_row.value;
     return pass;
 }
 
@@ -118,7 +122,7 @@ void formula_load(struct formula *formula, struct device *device, const struct s
     if (formula->tree.total)
         formula->finisher = device_kernel(device, &recipe, "finish_total");
 
-    *pass = pass_for(formula, grid, run);
+    *pass = pass_for(formula, grid, items, run);
     pass->turns = formula->tree.total || items == 1 ? MAP_SPAN / (items * run) : 1;
     pass->groups = howmany(pass->runs, pass->turns * items);
     formula->group_elements = pass->turns * items * run;

@@ -12,7 +12,8 @@
 #define MOST_FAILURE_WORDS (FAILED_POSITIONS + MAX_CHECKS)
 #define WORK_FOR_A_BYTE 100
 #define WORK_FOR_A_STEP 1e7
-#define FEWEST_ELEMENTS_IN_A_GROUP 64 /* where each row has only one */
+#define WORK_FOR_A_PAIR_OF_STATEMENTS 1e6 /* a compiler's time grows with their square */
+#define FEWEST_ELEMENTS_IN_A_GROUP 64     /* where each row has only one */
 
 static uint32_t step_count(const struct map *map)
 {
@@ -103,6 +104,7 @@ struct map_demand map_demand(const struct map *map)
     }
     demand.work =
         (double)demand.memory * WORK_FOR_A_BYTE +
+        pow(map->formulas[0].source.statements, 2) * WORK_FOR_A_PAIR_OF_STATEMENTS +
         step_count(map) * ((double)count * map->formulas[0].source.cost + WORK_FOR_A_STEP);
     return demand;
 }
