@@ -21,10 +21,10 @@ dist_pictures_DATA = docs/pictures/cut.png docs/pictures/gyroid.png docs/picture
 libcommon_a_SOURCES = \
     common/array.c common/array.h common/clock.c common/clock.h common/colormap.c \
     common/colormap.h common/embedded.h common/error.c common/error.h common/files.c \
-    common/files.h common/json.h common/memory.c common/memory.h common/parallel.c \
-    common/parallel.h common/placement.c common/placement.h common/relay.c common/relay.h \
-    common/text.c common/text.h common/units.c common/units.h common/unix_socket.c \
-    common/unix_socket.h common/vector.h
+    common/files.h common/job_lock.c common/job_lock.h common/json.h common/memory.c \
+    common/memory.h common/parallel.c common/parallel.h common/placement.c common/placement.h \
+    common/relay.c common/relay.h common/solo.h common/text.c common/text.h common/units.c \
+    common/units.h common/unix_socket.c common/unix_socket.h common/vector.h
 
 libcompute_a_SOURCES = \
     daemon/compute/arrays/blocks.c daemon/compute/arrays/blocks.h \
@@ -95,15 +95,15 @@ libdaemon_a_SOURCES = \
     daemon/server/page.h daemon/server/removal.c daemon/server/removal.h daemon/server/request.c \
     daemon/server/request.h daemon/server/result.c daemon/server/rm.c daemon/server/rpc.c \
     daemon/server/rpc.h daemon/server/server.c daemon/server/server.h daemon/server/submit.c \
-    daemon/server/upload.c daemon/server/upload.h daemon/store/checkpoint.c \
-    daemon/store/checkpoint.h daemon/store/database.c daemon/store/database.h \
-    daemon/store/records.c daemon/store/records.h daemon/store/spool.c daemon/store/spool.h \
-    daemon/store/state_folder.c daemon/store/state_folder.h daemon/store/store.c \
-    daemon/store/store.h daemon/worker/attempt.c daemon/worker/attempt.h daemon/worker/delivery.c \
-    daemon/worker/delivery.h daemon/worker/intake.c daemon/worker/intake.h daemon/worker/mailbox.c \
-    daemon/worker/mailbox.h daemon/worker/messages.h daemon/worker/snapshot.c \
-    daemon/worker/snapshot.h daemon/worker/worker.c daemon/worker/worker.h \
-    daemon/worker/workshop.h
+    daemon/server/upload.c daemon/server/upload.h daemon/server/vetting.c daemon/server/vetting.h \
+    daemon/store/checkpoint.c daemon/store/checkpoint.h daemon/store/database.c \
+    daemon/store/database.h daemon/store/fence.c daemon/store/fence.h daemon/store/records.c \
+    daemon/store/records.h daemon/store/spool.c daemon/store/spool.h daemon/store/state_folder.c \
+    daemon/store/state_folder.h daemon/store/store.c daemon/store/store.h daemon/worker/attempt.c \
+    daemon/worker/attempt.h daemon/worker/delivery.c daemon/worker/delivery.h \
+    daemon/worker/intake.c daemon/worker/intake.h daemon/worker/mailbox.c daemon/worker/mailbox.h \
+    daemon/worker/messages.h daemon/worker/snapshot.c daemon/worker/snapshot.h \
+    daemon/worker/worker.c daemon/worker/worker.h daemon/worker/workshop.h
 DAEMON = libdaemon.a $(COMPUTE) $(SYSTEM_LIBS) $(SYSTEMD_LIBS)
 
 daemon_gpud_SOURCES = daemon/main.c
@@ -113,30 +113,36 @@ libclient_a_SOURCES = \
     client/commands/bench.c client/commands/change.c client/commands/commands.c \
     client/commands/commands.h client/commands/devices.c client/commands/list.c \
     client/commands/log.c client/commands/metrics.c client/commands/result.c client/commands/rm.c \
-    client/commands/run.c client/commands/shutdown.c client/commands/stats.c \
-    client/commands/status.c client/commands/submit.c client/commands/submit_from.c \
-    client/commands/wait.c client/console.c client/console.h client/download.c client/download.h \
-    client/fetch.c client/fetch.h client/follow.c client/follow.h client/formats/audio.c \
-    client/formats/elements.c client/formats/elements.h client/formats/formats.c \
-    client/formats/formats.h client/formats/gnuplot.c client/formats/gnuplot.h \
-    client/formats/input.c client/formats/input.h client/formats/nifti.c client/formats/npy.c \
-    client/formats/nrrd/data.c client/formats/nrrd/header.c client/formats/nrrd/header.h \
-    client/formats/nrrd/space.c client/formats/nrrd/space.h client/formats/packing.c \
-    client/formats/packing.h client/formats/picture.c client/formats/picture.h \
-    client/formats/plot.c client/formats/plot.h client/formats/png_reader.c client/formats/raw.c \
-    client/formats/result.c client/formats/result.h client/formats/shade.c client/formats/shade.h \
-    client/formats/stl.c client/formats/table/cell.c client/formats/table/cell.h \
-    client/formats/table/columns.c client/formats/table/columns.h client/formats/table/layout.c \
-    client/formats/table/layout.h client/formats/table/part.c client/formats/table/part.h \
-    client/formats/table/preamble.c client/formats/table/preamble.h client/formats/table/reader.c \
-    client/formats/table/rows.c client/formats/table/rows.h client/formats/table/sample.c \
-    client/formats/table/sample.h client/formats/table/writer.c client/formats/voxels.c \
-    client/formats/voxels.h client/frames.c client/frames.h client/interrupt.c client/interrupt.h \
-    client/invocation.c client/invocation.h client/job_file.c client/job_file.h \
-    client/job_options.c client/job_options.h client/job_order.c client/job_order.h \
-    client/job_text.c client/job_text.h client/link.c client/link.h client/output.c \
-    client/output.h client/payload.c client/payload.h client/private_daemon.c \
-    client/private_daemon.h client/times.c client/times.h
+    client/commands/run.c client/commands/run_solo.c client/commands/shutdown.c \
+    client/commands/slurm.c client/commands/stats.c client/commands/status.c \
+    client/commands/submit.c client/commands/submit_from.c client/commands/wait.c client/console.c \
+    client/console.h client/download.c client/download.h client/fetch.c client/fetch.h \
+    client/follow.c client/follow.h client/formats/audio.c client/formats/elements.c \
+    client/formats/elements.h client/formats/formats.c client/formats/formats.h \
+    client/formats/gnuplot.c client/formats/gnuplot.h client/formats/input.c \
+    client/formats/input.h client/formats/nifti.c client/formats/npy.c client/formats/nrrd/data.c \
+    client/formats/nrrd/header.c client/formats/nrrd/header.h client/formats/nrrd/space.c \
+    client/formats/nrrd/space.h client/formats/packing.c client/formats/packing.h \
+    client/formats/picture.c client/formats/picture.h client/formats/plot.c client/formats/plot.h \
+    client/formats/png_reader.c client/formats/raw.c client/formats/result.c \
+    client/formats/result.h client/formats/shade.c client/formats/shade.h client/formats/stl.c \
+    client/formats/table/cell.c client/formats/table/cell.h client/formats/table/columns.c \
+    client/formats/table/columns.h client/formats/table/layout.c client/formats/table/layout.h \
+    client/formats/table/part.c client/formats/table/part.h client/formats/table/preamble.c \
+    client/formats/table/preamble.h client/formats/table/reader.c client/formats/table/rows.c \
+    client/formats/table/rows.h client/formats/table/sample.c client/formats/table/sample.h \
+    client/formats/table/writer.c client/formats/voxels.c client/formats/voxels.h client/frames.c \
+    client/frames.h client/interrupt.c client/interrupt.h client/invocation.c client/invocation.h \
+    client/job_file.c client/job_file.h client/job_options.c client/job_options.h \
+    client/job_order.c client/job_order.h client/job_text.c client/job_text.h client/link.c \
+    client/link.h client/output.c client/output.h client/payload.c client/payload.h \
+    client/private_daemon.c client/private_daemon.h client/slurm/cluster.c client/slurm/cluster.h \
+    client/slurm/plan.c client/slurm/plan.h client/slurm/quoting.c client/slurm/quoting.h \
+    client/slurm/register.c client/slurm/register.h client/slurm/script.c client/slurm/script.h \
+    client/slurm/vigil.c client/slurm/vigil.h client/solo/daemon.c client/solo/daemon.h \
+    client/solo/digest.c client/solo/digest.h client/solo/folder.c client/solo/folder.h \
+    client/solo/job.c client/solo/job.h client/solo/notes.c client/solo/notes.h client/times.c \
+    client/times.h client/tool.c client/tool.h
 CLIENT = libclient.a libcommon.a $(JANSSON_LIBS) $(FORMAT_LIBS) -lm
 
 client_gpuctl_SOURCES = client/main.c

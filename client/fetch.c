@@ -7,6 +7,7 @@
 #include "client/job_options.h"
 #include "common/files.h"
 #include "common/memory.h"
+#include "common/text.h"
 
 /* Changes only what the parameters give. */
 static bool read_shading(const json_t *params, struct shading *shading, struct error *error)
@@ -50,18 +51,41 @@ static const struct output_format *format_for(const char *path, const char *kind
     return NULL;
 }
 
+bool destination_files(const struct destination *destination, const json_t *params,
+                       struct result_files *files, struct error *error)
+{
+    *files = (struct result_files){destination->pattern ? output_path(destination->pattern, params)
+                                                        : NULL};
+    const struct output_format *format =
+        format_for(files->path, field_text(params, "kind"), params, error);
+    if (!format)
+        return false;
+    files->ending = format->ending;
+    files->frames = is_numbered(format, params) ? (uint64_t)field_integer(params, "frames") : 0;
+    return true;
+}
+
+char *result_file(const struct result_files *files, uint64_t index)
+{
+    return files->frames > 0 ? frame_path(files->path, index, files->frames)
+                             : text_copy(files->path);
+}
+
+bool result_files_check(const struct result_files *files, struct error *error)
+{
+    char *first = result_file(files, 0);
+    bool is_possible = output_check(first, error);
+    free(first);
+    return is_possible;
+}
+
 bool destination_check(const struct destination *destination, const json_t *params,
                        struct error *error)
 {
-    char *path = destination->pattern ? output_path(destination->pattern, params) : NULL;
-    const struct output_format *format =
-        format_for(path, field_text(params, "kind"), params, error);
-    char *first = format && is_numbered(format, params)
-                      ? frame_path(path, 0, (uint64_t)field_integer(params, "frames"))
-                      : NULL;
-    bool is_possible = format && output_check(first ? first : path, error);
-    free(first);
-    free(path);
+    struct result_files files;
+    bool is_possible =
+        destination_files(destination, params, &files, error) && result_files_check(&files, error);
+    free(files.path);
     return is_possible;
 }
 

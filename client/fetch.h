@@ -16,7 +16,24 @@ struct destination {
 bool destination_init(struct destination *destination, const struct invocation *invocation,
                       struct error *error);
 
-/* Whether the result of a job with these parameters, its kind among them, could be written. */
+/* Where a result will be. */
+struct result_files {
+    char *path;         /* NULL for standard output; the caller frees it, whatever happens */
+    const char *ending; /* of its format, if it has one */
+    uint64_t frames;    /* if they go to numbered files */
+};
+
+/* For a job with these parameters, its kind among them. */
+bool destination_files(const struct destination *destination, const json_t *params,
+                       struct result_files *files, struct error *error);
+
+/* The caller frees it. */
+char *result_file(const struct result_files *files, uint64_t index);
+
+/* Whether they could be written. */
+bool result_files_check(const struct result_files *files, struct error *error);
+
+/* Both destination_files and result_files_check. */
 bool destination_check(const struct destination *destination, const json_t *params,
                        struct error *error);
 

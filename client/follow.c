@@ -50,7 +50,7 @@ static void explain_wait(const json_t *job, char **explained)
     *explained = pace;
 }
 
-json_t *follow_job(struct link *link, int64_t id, struct error *error)
+json_t *follow_job(struct link *link, int64_t id, struct watcher *watcher, struct error *error)
 {
     double start = clock_seconds();
     char *explained = NULL;
@@ -59,7 +59,8 @@ json_t *follow_job(struct link *link, int64_t id, struct error *error)
         double timeout = fmax(0, fmin(REDRAW_SECONDS, link->deadline - clock_seconds()));
         job = link_call(link, "wait",
                         json_pack("{sI sf}", "id", (json_int_t)id, "timeout", timeout), error);
-        if (!job || job_has_ended(job) || interrupt_signal() || clock_seconds() >= link->deadline)
+        if (!job || job_has_ended(job) || interrupt_signal() || clock_seconds() >= link->deadline ||
+            (watcher && !watcher->goes_on(watcher, job)))
             break;
         if (console_shows_progress())
             draw(job);

@@ -5,24 +5,52 @@
 
 #include "common/memory.h"
 
-static volatile sig_atomic_t caught;
+static volatile sig_atomic_t caught, is_warned;
 
 static void remember(int signal)
 {
-    caught = signal;
+    if (signal == SIGUSR1)
+        is_warned = true;
+    else
+        caught = signal;
 }
 
-void interrupt_catch(void)
+static void catch_signal(int signal, bool only_once)
+{
+    const struct sigaction action = {
+        .sa_handler = remember, .sa_flags = (int)(SA_RESTART | (only_once ? SA_RESETHAND : 0))};
+    sigaction(signal, &action, NULL);
+}
+
+static void catch_interrupts(bool only_once)
 {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    const struct sigaction action = {.sa_handler = remember,
-                                     .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         struct sigaction inherited;
         sigaction(signals[i], NULL, &inherited);
         if (inherited.sa_handler != SIG_IGN) /* as under nohup */
-            sigaction(signals[i], &action, NULL);
+            catch_signal(signals[i], only_once || signals[i] == SIGINT);
     }
+}
+
+void interrupt_catch(void)
+{
+    catch_interrupts(true);
+}
+
+void interrupt_catch_repeatedly(void)
+{
+    catch_interrupts(false);
+}
+
+void interrupt_catch_warning(void)
+{
+    catch_signal(SIGUSR1, false);
+}
+
+bool interrupt_was_warned(void)
+{
+    return is_warned;
 }
 
 int interrupt_signal(void)
@@ -37,6 +65,8 @@ void interrupt_forget(void)
 
 void interrupt_obey(void)
 {
-    if (caught)
+    if (caught) {
+        signal(caught, SIG_DFL);
         raise(caught);
+    }
 }

@@ -5,8 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "common/memory.h"
+#include "common/text.h"
 #include "common/units.h"
 
 #define FIRST_LONG_OPTION 256
@@ -41,6 +43,14 @@ static const struct {
     [OPTION_USER] = {"user", "NAME", "that user's jobs"},
     [OPTION_DEVICES] = {"devices", "LIST", "ids with commas between, or all (the default)"},
     [OPTION_RUNS] = {"runs", "N", "how often to run each job (3)"},
+    [OPTION_STATE_DIR] = {"state-dir", "DIR", "use a daemon of its own, and resume from DIR"},
+    [OPTION_REQUEUE] = {"requeue", NULL, "with that, in a Slurm job: requeue it after SIGUSR1"},
+    [OPTION_DIR] = {"dir", "DIR", "for checkpoints and logs; every node must see it"},
+    [OPTION_WAIT] = {"wait", NULL, "show the progress until all have ended"},
+    [OPTION_DRY_RUN] = {"dry-run", NULL, "print the batch script, and submit nothing"},
+    [OPTION_CHECKPOINT_INTERVAL] = {"checkpoint-interval", "TIME",
+                                    "for the job's own daemon (10s)"},
+    [OPTION_DEVICE_MEMORY] = {"device-memory", "SIZE", "for the job's own daemon, as in gpud(8)"},
     [OPTION_HEX] = {"hex", NULL, "pi: hexadecimal digits"},
     [OPTION_AXES] = {"axes", "A,...", "the axes, from 0 (transforms: the last; convolutions: all)"},
     [OPTION_N] = {"n", "N,...", "transforms: cut or pad each axis to this length"},
@@ -90,6 +100,11 @@ static bool take(struct invocation *invocation, int option, const char *word, st
     if (option == '?')
         return FAIL(error, ERROR_PARAMS, "there is no option %s", word);
 
+    if (option == 'o' && invocation->options[OPTION_OUTPUT] &&
+        text_equals(invocation->command, "slurm"))
+        return FAIL(error, ERROR_PARAMS,
+                    "-o is given twice; it names the result, and Slurm's log is --output");
+
     if (option >= FIRST_LONG_OPTION)
         invocation->options[option - FIRST_LONG_OPTION] = optarg ? optarg : "";
     else if (option == WORD || isdigit(option))
@@ -109,6 +124,30 @@ static bool is_word_with_minus(const struct invocation *invocation, const char *
                                strcmp(word, "-h") != 0));
 }
 
+static bool is_for_gpuctl(const char *word)
+{
+    size_t length = strcspn(word, "=");
+    for (int i = 0; i < OPTIONS && strncmp(word, "--", 2) == 0; i++)
+        if ((SLURM_OPTIONS | DAEMON_OPTIONS | COMMON_OPTIONS) >> i & 1 &&
+            strlen(known[i].name) + 2 == length &&
+            strncmp(word + 2, known[i].name, length - 2) == 0)
+            return true;
+    return strcmp(word, "-o") == 0 || strcmp(word, "-h") == 0;
+}
+
+/* sbatch has over a hundred options, and they change, so gpuctl need know none of them. */
+static void pass_over_sbatch_words(struct invocation *invocation, int argc, char **argv,
+                                   bool *is_past)
+{
+    const char **next = invocation->sbatch_words;
+    while (*next)
+        next++;
+    for (; !*is_past && optind < argc && !is_for_gpuctl(argv[optind]); optind++) {
+        *is_past = strcmp(argv[optind], "--") == 0;
+        *next++ = *is_past ? NULL : argv[optind];
+    }
+}
+
 static int next_option(const struct invocation *invocation, int argc, char **argv,
                        const struct option *options)
 {
@@ -125,11 +164,16 @@ bool invocation_parse(struct invocation *invocation, int argc, char **argv, stru
         options[i] =
             (struct option){known[i].name, known[i].value ? required_argument : no_argument, NULL,
                             FIRST_LONG_OPTION + i};
-    *invocation = (struct invocation){.words = allocate((size_t)argc, sizeof(char *))};
+    *invocation = (struct invocation){.words = allocate((size_t)argc, sizeof(char *)),
+                                      .sbatch_words = allocate((size_t)argc, sizeof(char *))};
 
-    for (int option; (option = next_option(invocation, argc, argv, options)) != -1;)
+    bool is_past_sbatch = false;
+    for (int option; (option = next_option(invocation, argc, argv, options)) != -1;) {
         if (!take(invocation, option, argv[optind - 1], error))
             return false;
+        if (text_equals(invocation->command, "slurm"))
+            pass_over_sbatch_words(invocation, argc, argv, &is_past_sbatch);
+    }
     while (optind < argc)
         add_word(invocation, argv[optind++]);
     return true;
@@ -138,6 +182,7 @@ bool invocation_parse(struct invocation *invocation, int argc, char **argv, stru
 void invocation_clear(struct invocation *invocation)
 {
     free(invocation->words);
+    free(invocation->sbatch_words);
     free(invocation->ids);
 }
 
@@ -159,6 +204,12 @@ bool invocation_read_ids(struct invocation *invocation, struct error *error)
     return true;
 }
 
+char *option_word(const struct invocation *invocation, enum option_name option)
+{
+    return text_format("--%s%s%s", known[option].name, known[option].value ? "=" : "",
+                       invocation->options[option]);
+}
+
 const char *option_spelling(enum option_name option)
 {
     return known[option].name;
@@ -170,6 +221,6 @@ void print_options(option_set options)
         if (!(options >> i & 1))
             continue;
         int width = printf("  --%s %s", known[i].name, known[i].value ? known[i].value : "");
-        printf("%*s%s\n", 22 - width, "", known[i].help);
+        printf("%*s%s\n", MAX(22 - width, 2), "", known[i].help);
     }
 }

@@ -31,6 +31,13 @@ enum option_name {
     OPTION_USER,
     OPTION_DEVICES,
     OPTION_RUNS,
+    OPTION_STATE_DIR,
+    OPTION_REQUEUE,
+    OPTION_DIR,
+    OPTION_WAIT,
+    OPTION_DRY_RUN,
+    OPTION_CHECKPOINT_INTERVAL,
+    OPTION_DEVICE_MEMORY,
     OPTION_HEX,
     OPTION_AXES,
     OPTION_N,
@@ -69,6 +76,9 @@ typedef uint64_t option_set;
 #define OUTPUT_OPTIONS (WITH(OUTPUT) | WITH(RATE) | SHADING_OPTIONS)
 #define FILTER_OPTIONS                                                                             \
     (WITH(ALL) | WITH(DONE) | WITH(FAILED) | WITH(CANCELLED) | WITH(OLDER_THAN) | WITH(USER))
+#define DAEMON_OPTIONS (WITH(CHECKPOINT_INTERVAL) | WITH(DEVICE_MEMORY))
+#define SOLO_OPTIONS (WITH(STATE_DIR) | WITH(REQUEUE) | DAEMON_OPTIONS)
+#define SLURM_OPTIONS (WITH(DIR) | WITH(FROM) | WITH(WAIT) | WITH(DRY_RUN))
 #define TRANSFORM_OPTIONS (WITH(AXES) | WITH(DECIMAL) | WITH(N) | WITH(NORM) | WITH(SHIFT))
 #define CONVOLUTION_OPTIONS (WITH(AXES) | WITH(DECIMAL) | WITH(MODE) | WITH(METHOD))
 #define MAP_OPTIONS (WITH(DECIMAL) | WITH(SHAPE) | WITH(STEPS) | WITH(EDGE) | WITH(DTYPE))
@@ -88,6 +98,7 @@ struct invocation {
     size_t word_count;
     const char *options[OPTIONS]; /* NULL if not given; "" for a flag that is */
     int64_t *ids;                 /* the words as job ids, for the commands that take those */
+    const char **sbatch_words;    /* between `slurm` and "--", all but its own options; then NULL */
 };
 
 /* Whatever happens, end with invocation_clear. */
@@ -98,6 +109,9 @@ void invocation_clear(struct invocation *invocation);
 bool invocation_allow(const struct invocation *invocation, const char *taker, option_set options,
                       struct error *error);
 bool invocation_read_ids(struct invocation *invocation, struct error *error);
+
+/* As one word, such as "--hex" or "--shape=2,3". The caller frees it. */
+char *option_word(const struct invocation *invocation, enum option_name option);
 
 /* Without its dashes. */
 const char *option_spelling(enum option_name option);

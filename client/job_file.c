@@ -42,13 +42,9 @@ void job_file_close(struct job_file *file)
     free(file->lines);
 }
 
-/* Each is read once to check it and once to send it. */
 static bool check_input(const json_t *input, struct error *error)
 {
-    const char *word = json_string_value(input);
-    if (word && word[0] == '-' && (!word[1] || word[1] == ':'))
-        return FAIL(error, ERROR_PARAMS, "an input here cannot be standard input");
-    return word || json_is_array(input) ||
+    return json_is_string(input) || json_is_array(input) ||
            FAIL(error, ERROR_PARAMS, "an input is a file's name, \"@ID\" or a list of numbers");
 }
 
@@ -67,7 +63,8 @@ bool job_file_order(const struct job_line *line, const json_t *defaults, struct 
 {
     json_error_t syntax;
     *order = (struct job_order){
-        json_loadb(line->text, line->length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &syntax)};
+        json_loadb(line->text, line->length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &syntax),
+        .is_read_twice = true};
     if (!order->params)
         return FAIL(error, ERROR_PARAMS,
                     "bad JSON at column %d: %s; a job is one object on one line", syntax.column,

@@ -154,6 +154,23 @@ static bool is_job_reference(const char *word)
     return word[0] == '@' && word[1] && !word[1 + strspn(word + 1, "0123456789")];
 }
 
+static bool is_descriptor(const char *word)
+{
+    return (word[0] == '-' && (!word[1] || word[1] == ':')) ||
+           strncmp(word, "/dev/stdin", strlen("/dev/stdin")) == 0 ||
+           strncmp(word, "/dev/fd/", strlen("/dev/fd/")) == 0;
+}
+
+static bool read_file(const struct job_order *order, const char *word, struct input *input,
+                      struct error *error)
+{
+    if (order->is_read_twice && is_descriptor(word))
+        return FAIL(error, ERROR_PARAMS, "an input here cannot be standard input or a pipe");
+    return read_input(word, input, error) && check_columns(input, order->params, error) &&
+           (!order->is_read_twice || S_ISREG(input->about.st_mode) ||
+            input_fails(input, error, "here it must be a plain file"));
+}
+
 bool order_read_inputs(struct job_order *order, struct error *error)
 {
     struct payload *payload = &order->payload;
@@ -169,7 +186,7 @@ bool order_read_inputs(struct job_order *order, struct error *error)
             continue;
         struct input *input = &payload->inputs[payload->count++];
         input->decimal = decimal;
-        if (!read_input(word, input, error) || !check_columns(input, order->params, error))
+        if (!read_file(order, word, input, error))
             return false;
         input->selector = NULL; /* it was part of the word */
         json_array_set_new(inputs, i, array_to_json(&input->array));

@@ -8,6 +8,8 @@
 struct job_order {
     json_t *params;
     struct payload payload;
+    bool
+        is_read_twice; /* once to check it and once to send it, so its inputs must be plain files */
 };
 
 /* Everything but the inputs, which may take long to read. Whatever happens, end with order_clear.

@@ -37,6 +37,13 @@ void link_init(struct link *link, const char *socket_path, bool private)
     link->socket_path = socket_path ? text_copy(socket_path) : private_socket_path();
 }
 
+void link_adopt(struct link *link, int connection, const char *folder)
+{
+    link_destroy(link);
+    *link = (struct link){text_copy(folder), .is_solo = true, .deadline = INFINITY,
+                          .input = fdopen(connection, "r")};
+}
+
 void link_disconnect(struct link *link)
 {
     if (link->input)
@@ -65,6 +72,8 @@ static void refuse_outsider(const char *path, struct error *error)
 
 static bool link_connect(struct link *link, struct error *error)
 {
+    if (link->is_solo)
+        return link_result_in(link, NULL, error);
     int connection = unix_connect(link->socket_path);
     if (connection < 0 && link->may_start_daemon && (errno == ENOENT || errno == ECONNREFUSED))
         connection = private_daemon_start(link->socket_path, error);

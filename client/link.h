@@ -8,7 +8,7 @@
 
 struct link {
     char *socket_path;
-    bool may_start_daemon;
+    bool may_start_daemon, is_solo;
     /* Once it has been connected, a call outlasts a restart of the daemon by being sent again. */
     bool patient;
     double deadline; /* of clock_seconds: the command waits for nothing beyond it */
@@ -18,6 +18,10 @@ struct link {
 
 /* `socket_path` may be NULL. A daemon that is chosen but down is an error, never a second queue. */
 void link_init(struct link *link, const char *socket_path, bool private);
+
+/* Makes it a link to a solo daemon, which cannot be reached again. `folder` is for messages. */
+void link_adopt(struct link *link, int connection, const char *folder);
+
 void link_destroy(struct link *link);
 
 /* Takes `params` over. Returns the result, or NULL. */

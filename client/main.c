@@ -7,7 +7,7 @@
 #include "common/files.h"
 #include "common/memory.h"
 
-enum operands { NOTHING, JOB, PERHAPS_JOB, ONE_ID, IDS, PERHAPS_IDS, DEVICE_CHANGE };
+enum operands { NOTHING, JOB, PERHAPS_JOB, ONE_ID, IDS, PERHAPS_IDS, DEVICE_CHANGE, CLUSTER_JOB };
 
 static const struct {
     const char *synopsis;
@@ -20,6 +20,7 @@ static const struct {
     [IDS] = {"ID...", 1, SIZE_MAX},
     [PERHAPS_IDS] = {"[ID...]", 0, SIZE_MAX},
     [DEVICE_CHANGE] = {"[disable|enable ID]", 0, 2},
+    [CLUSTER_JOB] = {"--dir DIR [SBATCH OPTION]... {--from FILE | -- JOB}", 0, SIZE_MAX},
 };
 
 static const struct command {
@@ -29,7 +30,7 @@ static const struct command {
     command_function *run;
     const char *help;
 } commands[] = {
-    {"run", JOB, JOB_OPTIONS | OUTPUT_OPTIONS, command_run,
+    {"run", JOB, JOB_OPTIONS | OUTPUT_OPTIONS | SOLO_OPTIONS, command_run,
      "compute a job now and write its result"},
     {"submit", PERHAPS_JOB, JOB_OPTIONS | WITH(KEY) | WITH(FROM) | WITH(JSON), command_submit,
      "queue a job, or a file of them, and print the ids"},
@@ -52,6 +53,9 @@ static const struct command {
     {"stats", NOTHING, WITH(OUTPUT) | WITH(JSON), command_stats,
      "show the kept times, or plot them"},
     {"metrics", NOTHING, WITH(JSON), command_metrics, "print the daemon's figures for Prometheus"},
+    {"slurm", CLUSTER_JOB,
+     SLURM_OPTIONS | DAEMON_OPTIONS | (JOB_OPTIONS & ~WITH(AFTER)) | OUTPUT_OPTIONS, command_slurm,
+     "run a job, or a file of them, on a Slurm cluster"},
     {"shutdown", NOTHING, 0, command_shutdown, "checkpoint the running jobs and stop the daemon"},
 };
 
@@ -62,7 +66,7 @@ static void print_overview(void)
     for (const struct command *at = commands; at < commands + COUNT_OF(commands); at++) {
         int width =
             printf("  %s %s", at->name,
-                   at->operands == DEVICE_CHANGE ? "" : operand_forms[at->operands].synopsis);
+                   at->operands >= DEVICE_CHANGE ? "" : operand_forms[at->operands].synopsis);
         printf("%*s%s\n", 22 - width, "", at->help);
     }
     puts("\nJobs:");
@@ -76,6 +80,7 @@ static void print_overview(void)
          "  gpuctl run convolve voice.wav hall.wav -o wet.wav\n"
          "  gpuctl run map 'sqrt(x*x + y*y)' x=dx.npy y=dy.npy -o slope.png\n"
          "  gpuctl run render head.nii.gz -o head.png\n"
+         "  gpuctl slurm --dir big --time=30 --wait -- pi 5G -o pi.txt\n"
          "\nExit status: 0 done, 1 failed or refused, 2 wrong usage, 3 no daemon, 4 not finished.\n"
          "See 'gpuctl COMMAND --help' and gpuctl(1).");
 }
@@ -85,13 +90,15 @@ static void print_help(const struct command *command)
     const char *operands = operand_forms[command->operands].synopsis;
     printf("Usage: gpuctl %s %s%s[OPTION]...\n  %s\n", command->name, operands,
            *operands ? " " : "", command->help);
-    if (command->operands == JOB || command->operands == PERHAPS_JOB) {
+    if (command->operands == JOB || command->operands == PERHAPS_JOB ||
+        command->operands == CLUSTER_JOB) {
         puts("\nJobs:");
         print_job_kinds();
     }
     puts("\nOptions:");
     print_options(command->options);
-    print_options(WITH(SOCKET) | WITH(PRIVATE));
+    if (command->operands != CLUSTER_JOB)
+        print_options(WITH(SOCKET) | WITH(PRIVATE));
 }
 
 static bool check_usage(const struct command *command, struct invocation *invocation,

@@ -8,7 +8,10 @@
 #include <unistd.h>
 
 #include "common/files.h"
+#include "common/job_lock.h"
 #include "common/text.h"
+
+#define PLAIN_BRACE "{{}"
 
 /* A name is someone's label, so it must not lead to another folder. */
 static void write_name(FILE *path, const json_t *job)
@@ -34,12 +37,28 @@ char *output_path(const char *pattern, const json_t *job)
         } else if (strncmp(pattern, "{name}", 6) == 0) {
             write_name(path, job);
             pattern += 6;
+        } else if (strncmp(pattern, PLAIN_BRACE, strlen(PLAIN_BRACE)) == 0) {
+            fputc('{', path);
+            pattern += strlen(PLAIN_BRACE);
         } else {
             fputc(*pattern++, path);
         }
     }
     fclose(path);
     return text;
+}
+
+char *output_pattern_for(const char *path)
+{
+    char *pattern = text_copy("");
+    for (size_t length; *path; path += length) {
+        length = *path == '{' ? 1 : strcspn(path, "{");
+        if (*path == '{')
+            text_append(&pattern, PLAIN_BRACE);
+        else
+            text_append(&pattern, "%.*s", (int)length, path);
+    }
+    return pattern;
 }
 
 static bool cannot_write(const char *label, enum error_code code, struct error *error)
@@ -78,6 +97,8 @@ bool output_open(struct output *output, const char *path, struct error *error)
 {
     struct stat about;
     *output = (struct output){-1, is_standard_output(path) ? "the result" : path};
+    if (!job_lock_check(error))
+        return false;
     if (is_standard_output(path))
         output->descriptor = dup(STDOUT_FILENO);
     else if (stat(path, &about) == 0 && S_ISREG(about.st_mode))
@@ -100,9 +121,10 @@ bool output_commit(struct output *output, bool durable, struct error *error)
 {
     /* A pipe cannot be synced. NFS reports a failed write only at a close. */
     bool written = (!durable || fsync(output->descriptor) == 0 || errno == EINVAL) &&
-                   close(dup(output->descriptor)) == 0 &&
-                   (!output->temporary || rename(output->temporary, output->path) == 0);
-    if (!written)
+                   close(dup(output->descriptor)) == 0;
+    if (written && !job_lock_check(error))
+        return false;
+    if (!written || (output->temporary && rename(output->temporary, output->path) != 0))
         return cannot_write(output->label, ERROR_FAILED, error);
     if (durable && output->temporary) {
         char *folder = parent_folder(output->path);

@@ -15,6 +15,9 @@ struct output {
 /* Fills {id} and {name} in from a job object. The caller frees the path. */
 char *output_path(const char *pattern, const json_t *job);
 
+/* The pattern that gives just this path, whatever braces it holds. The caller frees it. */
+char *output_pattern_for(const char *path);
+
 /* NULL or "-" is. */
 bool is_standard_output(const char *path);
 

@@ -9,11 +9,12 @@
 #include <unistd.h>
 
 #include "client/console.h"
+#include "client/tool.h"
 #include "common/clock.h"
 #include "common/files.h"
-#include "common/memory.h"
 #include "common/text.h"
 #include "common/unix_socket.h"
+#include <string.h>
 
 #define START_SECONDS 90
 
@@ -23,22 +24,6 @@ char *private_socket_path(void)
     char *folder = user_state_folder(), *path = text_format("%s/" SOCKET_NAME, folder);
     free(folder);
     return path;
-}
-
-/* The gpud that came with this gpuctl, in the build tree or installed; else the one in PATH. */
-static char *daemon_program(void)
-{
-    static const char *const places[] = {"../daemon/gpud", "gpud"};
-    char *self = realpath("/proc/self/exe", NULL), *folder = parent_folder(self ? self : "/");
-    char *program = NULL;
-    for (size_t i = 0; !program && i < COUNT_OF(places); i++) {
-        char *path = text_format("%s/%s", folder, places[i]);
-        program = realpath(path, NULL);
-        free(path);
-    }
-    free(folder);
-    free(self);
-    return program ? program : text_copy("gpud");
 }
 
 /* It keeps nothing of this command's: no terminal, no pipe and no working folder. */

@@ -1,14 +1,21 @@
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/files.h"
+#include "common/job_lock.h"
 #include "common/memory.h"
+#include "common/solo.h"
+#include "common/text.h"
 #include "daemon/base/log.h"
 #include "daemon/base/systemd.h"
 #include "daemon/options.h"
 #include "daemon/server/server.h"
+#include "daemon/server/vetting.h"
+#include "daemon/store/fence.h"
 #include "daemon/store/state_folder.h"
 #include "daemon/worker/worker.h"
 
@@ -68,17 +75,27 @@ static void serve(struct daemon *daemon, uv_loop_t *loop, struct limits limits)
     uv_run(loop, UV_RUN_DEFAULT);
 }
 
-static int daemon_main(const struct options *options)
+static bool open_server(struct server *server, const struct options *options, bool is_solo,
+                        struct error *error)
+{
+    if (!is_solo)
+        return server_bind(server, options->socket, options->socket_group, error);
+    *server = (struct server){.socket = SOLO_CONNECTION, .is_connected = true};
+    return true;
+}
+
+static int daemon_main(const struct options *options, bool is_solo)
 {
     struct daemon *daemon = NEW(struct daemon);
     uv_loop_t *loop = uv_default_loop();
     struct error error;
     daemon->server.socket = -1;
     daemon->roster.memory_cap = options->device_memory;
+    daemon->roster.moves_between_hosts = is_solo;
 
     bool started = state_folder_open(options->state_folder, &daemon->database, &error) &&
                    roster_draw_up(&daemon->roster, &daemon->database, options->devices, &error) &&
-                   server_bind(&daemon->server, options->socket, options->socket_group, &error) &&
+                   open_server(&daemon->server, options, is_solo, &error) &&
                    queue_start(&daemon->queue, loop, &daemon->database, &daemon->roster,
                                options->queue, &error);
     if (started)
@@ -87,6 +104,7 @@ static int daemon_main(const struct options *options)
         log_line(LOG_ERR, "%s", error.message);
 
     server_stop(&daemon->server);
+    fence_check();
     database_close(&daemon->database);
     uv_loop_close(loop);
     free(daemon);
@@ -101,14 +119,31 @@ static void allow_every_descriptor(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
+/* Its log is its command's standard error, where a terminal has gpuctl's bar instead of events.
+ * Slurm's warning is for gpuctl to act on, and a service that it runs in is not its own. */
+static void go_solo(void)
+{
+    log_show(LOG_UPTO(LOG_WARNING) | (isatty(STDERR_FILENO) ? 0 : LOG_MASK(LOG_DEBUG)));
+    signal(SIGUSR1, SIG_IGN);
+    unsetenv("NOTIFY_SOCKET");
+    fcntl(SOLO_CONNECTION, F_SETFD, FD_CLOEXEC);
+    job_lock_adopt(SOLO_LOCK);
+    fence_keep_watch();
+}
+
 int main(int argc, char **argv)
 {
     reserve_standard_descriptors();
     umask(S_IRWXG | S_IRWXO);
     if (argc == 2 && strcmp(argv[1], "probe") == 0)
         return probe_main();
-    if (argc == 4 && strcmp(argv[1], "worker") == 0)
+    if (argc == 2 && strcmp(argv[1], "vet") == 0)
+        return vetting_main();
+    if (argc >= 4 && strcmp(argv[1], "worker") == 0) {
+        if (text_equals(argv[4], SOLO_WORD))
+            job_lock_adopt(SOLO_LOCK);
         return worker_main(argv[2], argv[3]);
+    }
 
     /* Both come back as errors of the write instead. */
     signal(SIGPIPE, SIG_IGN);
@@ -117,8 +152,11 @@ int main(int argc, char **argv)
     /* For the workers: on a CPU, faulting a job's buffers in by small pages takes half its time. */
     setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", false);
     allow_every_descriptor();
-    struct options options = options_parse(argc, argv);
-    int status = daemon_main(&options);
+    bool is_solo = text_equals(argv[1], SOLO_WORD);
+    if (is_solo)
+        go_solo();
+    struct options options = options_parse(argc - is_solo, argv + is_solo);
+    int status = daemon_main(&options, is_solo);
     options_clear(&options);
     return status;
 }

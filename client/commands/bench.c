@@ -40,7 +40,7 @@ static json_t *run_once(struct bench *bench, struct error *error)
     json_t *reply = order_submit(&bench->order, bench->link, error);
     int64_t id = field_integer(reply, "id");
     bench->link->patient = true; /* not for the submit, which has no key */
-    json_t *job = reply ? follow_job(bench->link, id, error) : NULL;
+    json_t *job = reply ? follow_job(bench->link, id, NULL, error) : NULL;
     bench->link->patient = false;
     json_decref(reply);
     if (job)

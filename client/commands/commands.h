@@ -8,9 +8,9 @@
 
 typedef enum exit_status command_function(const struct invocation *invocation, struct link *link);
 
-command_function command_submit, command_submit_from, command_run, command_status, command_list,
-    command_wait, command_result, command_log, command_change, command_rm, command_devices,
-    command_bench, command_stats, command_metrics, command_shutdown;
+command_function command_submit, command_submit_from, command_run, command_run_solo, command_slurm,
+    command_status, command_list, command_wait, command_result, command_log, command_change,
+    command_rm, command_devices, command_bench, command_stats, command_metrics, command_shutdown;
 
 /* Prints a method's result as JSON or through `show`, as asked, and frees it.
  * If it is NULL, complains of the error. */

@@ -101,7 +101,7 @@ static enum exit_status see_through(struct run *run)
     json_decref(reply);
 
     enum exit_status status;
-    json_t *job = follow_job(link, id, &error);
+    json_t *job = follow_job(link, id, NULL, &error);
     if (job && job_has_ended(job)) {
         status = deliver(run, job);
     } else if (job && interrupt_signal() == SIGINT) {
@@ -120,7 +120,10 @@ enum exit_status command_run(const struct invocation *invocation, struct link *l
     struct run run = {link, .must_send = true};
     struct error error;
     enum exit_status status = EXIT_DONE;
-    if (order_from_words(&run.order, invocation, &error) &&
+    if (invocation->options[OPTION_STATE_DIR])
+        return command_run_solo(invocation, link);
+    if (invocation_allow(invocation, "run without --state-dir", ~SOLO_OPTIONS, &error) &&
+        order_from_words(&run.order, invocation, &error) &&
         destination_init(&run.destination, invocation, &error) &&
         destination_check(&run.destination, run.order.params, &error) &&
         order_read_inputs(&run.order, &error)) {

@@ -68,13 +68,10 @@ static void collect(struct batch *batch)
     json_decref(replies);
 }
 
-static bool check_order(struct batch *batch, const struct job_order *order, size_t line,
-                        struct error *error)
+static bool check_key(struct batch *batch, const struct job_order *order, size_t line,
+                      struct error *error)
 {
     const char *key = field_text(order->params, "key");
-    for (size_t i = 0; i < order->payload.count; i++)
-        if (!S_ISREG(order->payload.inputs[i].about.st_mode))
-            return input_fails(&order->payload.inputs[i], error, "here it must be a plain file");
     if (key && json_object_get(batch->keys, key))
         return FAIL(error, ERROR_PARAMS, "line %" PRId64 " has the same key",
                     field_integer(batch->keys, key));
@@ -102,7 +99,7 @@ static void post(struct batch *batch, size_t index)
     bool is_posted =
         job_file_order(line, batch->defaults, &order, &error) &&
         order_read_inputs(&order, &error) &&
-        (!is_checking || check_order(batch, &order, line->number, &error)) &&
+        (!is_checking || check_key(batch, &order, line->number, &error)) &&
         link_post(batch->link, is_checking ? "check" : "submit", batch->posted_count,
                   json_incref(order.params), is_checking ? NULL : &order.payload, &error);
     if (is_posted)

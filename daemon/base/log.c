@@ -11,6 +11,13 @@
 #include "common/text.h"
 #include "common/units.h"
 
+static int shown = LOG_UPTO(LOG_INFO);
+
+void log_show(int mask)
+{
+    shown = mask;
+}
+
 /* The variable is inherited, so it counts only if it names this very stream (systemd.exec(5)). */
 static bool goes_to_journal(void)
 {
@@ -26,6 +33,8 @@ static bool goes_to_journal(void)
 void log_line(int priority, const char *format, ...)
 {
     char message[1024];
+    if (!(shown & LOG_MASK(priority)))
+        return;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);

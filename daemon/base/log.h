@@ -6,7 +6,10 @@
 
 #include "common/error.h"
 
-/* `priority` is LOG_ERR, LOG_WARNING or LOG_INFO. */
+/* As setlogmask. At first all but LOG_DEBUG are shown. */
+void log_show(int mask);
+
+/* `priority` is syslog's. The events of jobs are LOG_DEBUG. */
 void log_line(int priority, const char *format, ...) PRINTF_LIKE(2);
 
 #endif

@@ -50,7 +50,7 @@ void job_change(struct job *job, enum job_state state, const char *reason)
     record->reason = text_copy(reason);
     record->finished_at = has_ended(state) ? clock_date() : 0;
     if (state == JOB_FAILED) {
-        log_line(LOG_WARNING, "job %" PRId64 " (%s) failed: %s", record->id, record->user, reason);
+        log_line(LOG_NOTICE, "job %" PRId64 " (%s) failed: %s", record->id, record->user, reason);
         job_log(job, "failed: %s", reason);
     } else if (state == JOB_PAUSED || state == JOB_CANCELLED) {
         job_log(job, "%s", job_state_names[state]);

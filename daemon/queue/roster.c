@@ -72,7 +72,7 @@ static void add_present(struct roster *roster)
     json_decref(list);
 }
 
-static void add_remembered(struct roster *roster, struct database *database)
+static void add_remembered(struct roster *roster, struct database *database, bool with_absent)
 {
     struct roster *known = NEW(struct roster);
     known->count = records_devices(database, known->devices, MAX_DEVICES);
@@ -82,7 +82,8 @@ static void add_remembered(struct roster *roster, struct database *database)
         if (present && strcmp(present->name, old->name) == 0) {
             present->suspect = old->suspect;
             present->disabled = old->disabled;
-        } else if (!present && !old->is_cpu && !old->disabled && roster->count < MAX_DEVICES) {
+        } else if (!present && with_absent && !old->is_cpu && !old->disabled &&
+                   roster->count < MAX_DEVICES) {
             roster->devices[roster->count++] = *old;
         }
     }
@@ -143,7 +144,7 @@ bool roster_draw_up(struct roster *roster, struct database *database, const char
 {
     struct roster *available = NEW(struct roster);
     add_present(available);
-    add_remembered(available, database);
+    add_remembered(available, database, !roster->moves_between_hosts);
     roster->count = 0;
     bool chosen = choose(roster, available, selection, error);
     free(available);

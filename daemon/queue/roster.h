@@ -9,7 +9,8 @@
 struct roster {
     struct device_record devices[MAX_DEVICES];
     size_t count;
-    uint64_t memory_cap; /* 0 for none */
+    uint64_t memory_cap;      /* 0 for none */
+    bool moves_between_hosts; /* so a GPU that has gone is not waited for */
 };
 
 struct fit {

@@ -6,6 +6,7 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/text.h"
+#include "daemon/base/log.h"
 #include "daemon/queue/ledger.h"
 #include "daemon/store/spool.h"
 
@@ -64,6 +65,7 @@ void job_log(struct job *job, const char *format, ...)
     event->time = clock_date();
     memcpy(event->message, message, size);
     append_events(&job->unsaved_events, event);
+    log_line(LOG_DEBUG, "%s", message);
     free(message);
 }
 

@@ -3,7 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "common/job_lock.h"
 #include "common/memory.h"
+#include "common/solo.h"
 #include "common/text.h"
 #include "daemon/base/log.h"
 
@@ -153,9 +155,17 @@ static int spawn(struct worker_process *process)
 {
     struct supervisor *supervisor = process->supervisor;
     char *folder = text_copy(supervisor->state_folder);
-    char *arguments[] = {(char[]){"gpud"}, (char[]){"worker"}, supervisor->device.id, folder, NULL};
+    bool is_solo = job_lock_descriptor() >= 0;
+    char *arguments[] = {(char[]){"gpud"},
+                         (char[]){"worker"},
+                         supervisor->device.id,
+                         folder,
+                         is_solo ? (char[]){SOLO_WORD} : NULL,
+                         NULL};
     uv_stdio_container_t descriptors[FIRST_LANE_DESCRIPTOR + LANES] = {
         {UV_IGNORE}, {UV_INHERIT_FD, {.fd = 2}}, {UV_INHERIT_FD, {.fd = 2}}};
+    if (is_solo)
+        descriptors[SOLO_LOCK] = (uv_stdio_container_t){UV_INHERIT_FD, {.fd = SOLO_LOCK}};
     for (int lane = 0; lane < LANES; lane++)
         descriptors[FIRST_LANE_DESCRIPTOR + lane] = (uv_stdio_container_t){
             UV_CREATE_PIPE | UV_READABLE_PIPE | UV_WRITABLE_PIPE,

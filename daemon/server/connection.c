@@ -1,6 +1,7 @@
 #include "daemon/server/connection.h"
 
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 
@@ -28,7 +29,7 @@ struct connection {
     LIST_ENTRY(connection) link;
     struct request *alone; /* waiting for its turn, or having it */
     bool alone_has_begun;
-    bool channel_closed, is_counted;
+    bool channel_closed, is_counted, is_lifeline;
     double turn_seconds, rests_until;
     uv_idle_t review; /* decisions wait for the loop, so that no method is re-entered */
 };
@@ -185,6 +186,8 @@ static void on_closed(struct channel *channel)
     connection->channel_closed = true;
     if (connection->is_counted)
         connection->caller.account->connections--;
+    if (connection->is_lifeline && !connection->caller.queue->stopping)
+        raise(SIGTERM);
     review_soon(connection);
 }
 
@@ -217,8 +220,9 @@ static void admit(struct connection *connection)
     channel_read(&caller->channel, true);
 }
 
-void connection_accept(struct connections *connections, uv_stream_t *listener)
+static struct connection *connection_create(struct connections *connections)
 {
+    uv_loop_t *loop = connections->patrol.loop;
     static const struct channel_events events = {on_line, on_ended, on_written, on_closed,
                                                  on_received};
     struct connection *connection = NEW(struct connection);
@@ -226,14 +230,32 @@ void connection_accept(struct connections *connections, uv_stream_t *listener)
     caller->queue = connections->queue;
     caller->limits = &connections->limits;
     caller->answered = on_answered;
-    channel_init(&caller->channel, listener->loop, &events, caller->limits->request_bytes);
-    uv_idle_init(listener->loop, &connection->review);
+    channel_init(&caller->channel, loop, &events, caller->limits->request_bytes);
+    uv_idle_init(loop, &connection->review);
     LIST_INSERT_HEAD(&connections->open, connection, link);
+    return connection;
+}
 
-    if (uv_accept(listener, (uv_stream_t *)&caller->channel.pipe) == 0 && identify(caller))
+/* `status` is that of opening its pipe. */
+static void greet(struct connection *connection, int status)
+{
+    if (status == 0 && identify(&connection->caller))
         admit(connection);
     else
         hang_up(connection);
+}
+
+void connection_accept(struct connections *connections, uv_stream_t *listener)
+{
+    struct connection *connection = connection_create(connections);
+    greet(connection, uv_accept(listener, (uv_stream_t *)&connection->caller.channel.pipe));
+}
+
+void connection_attend(struct connections *connections, int socket)
+{
+    struct connection *connection = connection_create(connections);
+    connection->is_lifeline = true;
+    greet(connection, uv_pipe_open(&connection->caller.channel.pipe, socket));
 }
 
 /* A connection that is not being read would never show that its client has gone. One that is only

@@ -15,6 +15,10 @@ struct connections {
 void connections_init(struct connections *connections, uv_loop_t *loop, struct queue *queue,
                       struct limits limits);
 void connection_accept(struct connections *connections, uv_stream_t *listener);
+
+/* The daemon stops when this one ends. */
+void connection_attend(struct connections *connections, int socket);
+
 void connections_close(struct connections *connections);
 
 #endif

@@ -55,20 +55,19 @@ static bool read_prerequisites(struct job_form *form, json_t *params, struct err
 }
 
 /* The size comes first, so that the bytes are skipped whatever else is wrong. */
-bool form_read(struct job_form *form, struct request *request, bool has_bytes, struct error *error)
+bool form_read(struct job_form *form, json_t *params, struct error *error)
 {
-    json_t *params = request->params;
     struct job_record *record = &form->record;
     int64_t size = 0;
     *form = (struct job_form){
-        {.uid = request->caller->account->uid, .state = JOB_QUEUED, .submitted_at = clock_date()},
+        {.state = JOB_QUEUED, .submitted_at = clock_date()},
         .prerequisites = json_array(),
     };
     if (!take_integer(params, "size", &size, error))
         return false;
     if (size < 0)
         return FAIL(error, ERROR_PARAMS, "size must be at least 0");
-    request_expect_bytes(request, has_bytes ? (uint64_t)size : 0);
+    form->size = (uint64_t)size;
     if (!read_options(params, record, error))
         return false;
     form->kind = job_kind_named(record->kind);
@@ -78,7 +77,7 @@ bool form_read(struct job_form *form, struct request *request, bool has_bytes, s
     if (!take_flag(params, "keep_time", &keep_time, error))
         return false;
     record->keep_time = keep_time;
-    return take_inputs_of(form->kind, params, (uint64_t)size, &form->inputs, error) &&
+    return take_inputs_of(form->kind, params, form->size, &form->inputs, error) &&
            read_prerequisites(form, params, error);
 }
 
@@ -97,18 +96,19 @@ static bool check_fit(struct job_form *form, const struct queue *queue, const js
     return true;
 }
 
-bool form_check(struct job_form *form, const struct request *request, struct error *error)
+bool form_check(struct job_form *form, json_t *params, const struct queue *queue,
+                struct error *error)
 {
     const struct job_kind *kind = form->kind;
     struct inputs *inputs = &form->inputs;
-    json_t *params = kind->check(kind, request->params, inputs->arrays, error);
-    if (params && inputs->count > 0)
-        json_object_set_new(params, "inputs", inputs_to_json(inputs));
-    bool accepted = params && nothing_left(request->params, error) &&
-                    check_fit(form, request->queue, params, error);
+    json_t *checked = kind->check(kind, params, inputs->arrays, error);
+    if (checked && inputs->count > 0)
+        json_object_set_new(checked, "inputs", inputs_to_json(inputs));
+    bool accepted = checked && nothing_left(params, error) &&
+                    (!queue || check_fit(form, queue, checked, error));
     if (accepted)
-        form->record.params = json_dumps(params, JSON_COMPACT);
-    json_decref(params);
+        form->record.params = json_dumps(checked, JSON_COMPACT);
+    json_decref(checked);
     return accepted;
 }
 

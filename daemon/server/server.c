@@ -79,6 +79,10 @@ void server_start(struct server *server, uv_loop_t *loop, struct queue *queue, s
     limits_measure_disk(&limits, queue->ledger.state_folder, &queue->ledger.accounts);
     connections_init(&server->connections, loop, queue, limits);
     uv_pipe_init(loop, &server->listener, false);
+    if (server->is_connected) {
+        connection_attend(&server->connections, server->socket);
+        return;
+    }
     uv_pipe_open(&server->listener, server->socket);
     uv_listen((uv_stream_t *)&server->listener, SOMAXCONN, on_connection);
     log_line(LOG_INFO, "listening on %s", server->path ? server->path : "the socket from systemd");

@@ -225,7 +225,8 @@ static void admit_again(struct store_task *task, const struct error *error)
 static void check_and_take_inputs(struct submission *submission)
 {
     struct error error;
-    if (form_check(&submission->form, submission->request, &error))
+    struct request *request = submission->request;
+    if (form_check(&submission->form, request->params, request->queue, &error))
         take_inputs(submission);
     else
         conclude(submission, 0, &error);
@@ -283,10 +284,13 @@ static void after_finding_earlier(struct store_task *task, const struct error *e
 static void start(struct request *request, bool is_trial)
 {
     struct submission *submission = NEW(struct submission);
-    const struct job_record *record = &submission->form.record;
+    struct job_record *record = &submission->form.record;
     struct error error;
     *submission = (struct submission){.request = request, .is_trial = is_trial};
-    if (!form_read(&submission->form, request, !is_trial, &error))
+    bool is_read = form_read(&submission->form, request->params, &error);
+    record->uid = request->caller->account->uid;
+    request_expect_bytes(request, is_trial ? 0 : submission->form.size);
+    if (!is_read)
         conclude(submission, 0, &error);
     else if (record->key && (record->prerequisites || is_trial))
         look_up_key(submission, after_finding_earlier);

@@ -4,6 +4,7 @@
 #define GPUD_SERVER_UPLOAD_H
 
 #include "daemon/server/job_form.h"
+#include "daemon/server/request.h"
 
 /* `error` is NULL if all the inputs have come, and any files are as durable as the record asks. */
 typedef void upload_done(void *context, const struct error *error);

@@ -17,6 +17,7 @@
 #include "common/array.h"
 #include "common/files.h"
 #include "common/text.h"
+#include "daemon/store/fence.h"
 
 #define MOST_BYTES_IN_FLIGHT (16 << 20)
 
@@ -81,6 +82,7 @@ int64_t spool_new_upload(void)
 bool spool_file_create(struct spool_file *file, char *path, bool durable)
 {
     *file = (struct spool_file){-1, path, text_format("%s.part", path), durable};
+    fence_check();
     file->descriptor =
         open(file->part_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
     return file->descriptor >= 0;
@@ -110,13 +112,18 @@ void spool_file_hurry(struct spool_file *file)
         file->write_error = errno;
 }
 
+static bool take_name(const struct spool_file *file)
+{
+    fence_check();
+    return rename(file->part_path, file->path) == 0;
+}
+
 bool spool_file_publish(struct spool_file *file)
 {
     char *folder = parent_folder(file->path);
     errno = file->write_error;
     bool published = !file->write_error && (!file->durable || fsync(file->descriptor) == 0) &&
-                     rename(file->part_path, file->path) == 0 &&
-                     (!file->durable || sync_path(folder));
+                     take_name(file) && (!file->durable || sync_path(folder));
     free(folder);
     return published;
 }
@@ -124,6 +131,7 @@ bool spool_file_publish(struct spool_file *file)
 void spool_file_close(struct spool_file *file)
 {
     if (file->descriptor >= 0) {
+        fence_check();
         unlink(file->part_path);
         close(file->descriptor);
     }
@@ -189,6 +197,7 @@ static bool next_file(struct listing *listing)
 static void remove_file(int folder, const char *name, bool is_durable)
 {
     struct stat about;
+    fence_check();
     int file = is_durable ? openat(folder, name, O_WRONLY | O_NONBLOCK | O_CLOEXEC) : -1;
     unlinkat(folder, name, 0);
     if (file < 0)

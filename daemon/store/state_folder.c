@@ -10,6 +10,7 @@
 
 #include "common/clock.h"
 #include "common/files.h"
+#include "common/job_lock.h"
 #include "common/text.h"
 #include "daemon/store/records.h"
 #include "daemon/store/spool.h"
@@ -81,6 +82,9 @@ static bool open_database(struct database *database, const char *database_path, 
         sqlite3_db_config(database->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
         return false;
     }
+    /* A new log. No lock covers the old one, and a host that was cut off may yet write to it. */
+    if (job_lock_descriptor() >= 0)
+        database_script(database, "PRAGMA journal_mode = DELETE");
     database_script(database, "PRAGMA journal_mode = WAL");
     if (version < schema_version(embedded_queue_schema)) {
         database_migrate(database, embedded_queue_schema);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "common/memory.h"
+#include "daemon/store/fence.h"
 
 STAILQ_HEAD(task_list, store_task);
 
@@ -23,6 +24,7 @@ struct store {
 static bool commit(struct database *database, struct task_list *tasks, struct error *error)
 {
     struct store_task *task;
+    fence_check();
     database_script(database, "BEGIN");
     STAILQ_FOREACH (task, tasks, link)
         task->run(task, database);

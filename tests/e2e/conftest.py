@@ -1,15 +1,15 @@
 import contextlib
 import functools
 import os
-import tempfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import arrays
-from harness import Daemon, eventually, processes_naming
+from harness import Daemon, eventually, processes_naming, temporary_folder
 from lab import ANN, BOB, GROUP, User, open_up
+from solo import Solo
 
 PUBLIC_DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 
@@ -22,14 +22,8 @@ def pytest_addoption(parser):
     parser.addoption(
         "--data", type=Path, default=PUBLIC_DATA, help="a folder of public files, by their formats"
     )
+    parser.addoption("--needs-slurm", action="store_true", help="fail, not skip, without Slurm")
     parser.addoption("--seed", type=int, default=1, help="for those, and for random arrays")
-
-
-@contextlib.contextmanager
-def temporary_folder():
-    """Short enough a path for Python's sockets."""
-    with tempfile.TemporaryDirectory(prefix="gpud-") as path:
-        yield Path(path)
 
 
 @contextlib.contextmanager
@@ -77,7 +71,7 @@ def root():
 def open_lab(root, unstarted):
     """Starts the daemon for the users of lab.py, with two PoCL devices to choose from."""
     open_up(unstarted.folder)
-    unstarted.environment["POCL_DEVICES"] = "pthread pthread"
+    unstarted.variables["POCL_DEVICES"] = "pthread pthread"
     return functools.partial(unstarted.start, "--socket-group", GROUP)
 
 
@@ -113,6 +107,15 @@ def ctl(shared, folder, monkeypatch):
     """gpuctl on that daemon, in the test's own folder."""
     monkeypatch.chdir(folder)
     return shared.ctl
+
+
+@pytest.fixture
+def solo(folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    monkeypatch.delenv("SLURM_JOB_ID", raising=False)  # the tests may be running in a real job
+    solo = Solo(folder)
+    yield solo
+    solo.stop()
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import signal
 import socket
 import sqlite3
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -23,6 +24,13 @@ def eventually(condition, seconds=PATIENCE):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.005)
     return value
+
+
+@contextlib.contextmanager
+def temporary_folder():
+    """Short enough a path for Python's sockets."""
+    with tempfile.TemporaryDirectory(prefix="gpud-") as path:
+        yield Path(path)
 
 
 def cache_folder():
@@ -162,17 +170,47 @@ class Client:
         return status
 
 
-class Daemon(Client):
+class Faults:
+    """Steers the library of faults.h."""
+
     def __init__(self, folder):
+        self.faults = folder / "faults"
+        self.faults.mkdir()
+
+    def environment(self):
+        environment = os.environ.copy()
+        if library := os.environ.get("GPUD_TEST_FAULTS"):
+            environment |= {
+                "LD_PRELOAD": library,
+                "GPUD_FAULTS": str(self.faults),
+                "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
+            }
+        return environment
+
+    def switch(self, name, value=""):
+        (self.faults / "part").write_text(str(value))
+        (self.faults / "part").rename(self.faults / name)
+
+    def switch_off(self, name):
+        (self.faults / name).unlink(missing_ok=True)
+
+    def countdown(self, name, times):
+        self.switch(name, "x" * times)
+
+    def slow_steps(self, seconds=0.05):
+        self.switch("slow_steps", int(seconds * 1e6))
+
+
+class Daemon(Client, Faults):
+    def __init__(self, folder):
+        super().__init__(folder)
         self.folder = folder
         self.state = folder / "home" / "state"
         self.socket = folder / "socket"
-        self.faults = folder / "faults"
         self.log_path = folder / "log"
-        self.faults.mkdir()
         self.state.parent.mkdir()
         self.options = []
-        self.environment = {}
+        self.variables = {}
         self.launch = {}
         self.process = None
 
@@ -182,18 +220,11 @@ class Daemon(Client):
     def start(self, *options, ready=True):
         """Options are kept for later starts."""
         self.options = list(map(str, options)) or self.options
-        environment = os.environ.copy()
-        if library := os.environ.get("GPUD_TEST_FAULTS"):
-            environment |= {
-                "LD_PRELOAD": library,
-                "GPUD_FAULTS": str(self.faults),
-                "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
-            }
         with self.log_path.open("ab") as log:
             self.process = subprocess.Popen(
                 self.command(),
                 stderr=log,
-                env=environment | self.environment,
+                env=self.environment() | self.variables,
                 start_new_session=True,
                 **self.launch,
             )
@@ -231,19 +262,6 @@ class Daemon(Client):
 
     def log(self):
         return self.log_path.read_text()
-
-    def switch(self, name, value=""):
-        (self.faults / "part").write_text(str(value))
-        (self.faults / "part").rename(self.faults / name)
-
-    def switch_off(self, name):
-        (self.faults / name).unlink(missing_ok=True)
-
-    def countdown(self, name, times):
-        self.switch(name, "x" * times)
-
-    def slow_steps(self, seconds=0.05):
-        self.switch("slow_steps", int(seconds * 1e6))
 
     def hold(self, held=True):
         """Keeps jobs from starting."""

@@ -104,7 +104,7 @@ def test_the_units_are_valid(folder):
 def test_the_journal_gets_priorities_and_no_dates(unstarted):
     unstarted.log_path.touch()
     stream = unstarted.log_path.stat()
-    unstarted.environment["JOURNAL_STREAM"] = f"{stream.st_dev}:{stream.st_ino}"
+    unstarted.variables["JOURNAL_STREAM"] = f"{stream.st_dev}:{stream.st_ino}"
     daemon = unstarted.start()
     daemon.signal_worker()
     eventually(lambda: "\n<3>the worker of" in daemon.log())
@@ -135,7 +135,7 @@ def test_metrics_follow_the_jobs(daemon):
 
 
 def test_bench_climbs_each_device_and_stats_keeps_the_times(unstarted, folder):
-    unstarted.environment["POCL_DEVICES"] = "pthread pthread"
+    unstarted.variables["POCL_DEVICES"] = "pthread pthread"
     daemon = unstarted.start("--devices", "cpu0, cpu1", "--device-memory", "4M")
     assert "try 'gpuctl bench'" in daemon.ctl("stats", "-o", folder / "t.svg", status=1).stderr
     timed = json.loads(daemon.ctl("bench", "--devices", "all", "--runs", 2, "--json").stdout)

@@ -17,7 +17,7 @@ def test_jobs_run_by_priority_and_then_by_age(daemon):
 
 
 def test_two_devices_work_at_once(unstarted):
-    unstarted.environment["POCL_DEVICES"] = "pthread pthread"
+    unstarted.variables["POCL_DEVICES"] = "pthread pthread"
     daemon = unstarted.start("--devices", "cpu0,cpu1")
     daemon.slow_steps()
     first, second = (daemon.assert_right(job) for job in [daemon.submit(), daemon.submit()])

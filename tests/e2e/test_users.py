@@ -100,7 +100,7 @@ def test_the_daemons_own_user_is_an_administrator_too(root, unstarted, folder):
     shutil.copytree(cache_folder(), folder / "cache")
     for path in [folder, *folder.rglob("*")]:
         os.chown(path, service, GROUP)
-    unstarted.environment = {
+    unstarted.variables = {
         "XDG_CACHE_HOME": str(folder / "cache"),
         "LD_PRELOAD": "",
         "LSAN_OPTIONS": "detect_leaks=0",

@@ -131,7 +131,7 @@ def test_damaged_programs_are_compiled_again(daemon, folder):
     shutil.copytree(cache_folder() / "gpud", folder / "cache" / "gpud")
     for path in (folder / "cache" / "gpud").iterdir():
         path.write_bytes(path.read_bytes()[:-9] + b"!")
-    daemon.environment["XDG_CACHE_HOME"] = str(folder / "cache")
+    daemon.variables["XDG_CACHE_HOME"] = str(folder / "cache")
     daemon.start()
     daemon.assert_right(daemon.submit(5))
     assert "compiled 0" not in daemon.log().splitlines()[-1]

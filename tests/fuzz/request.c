@@ -36,11 +36,11 @@ static struct caller *the_caller(void)
 static bool check_job(struct request *request, struct error *error)
 {
     struct job_form form;
-    bool accepted = form_read(&form, request, false, error);
+    bool accepted = form_read(&form, request->params, error);
     for (size_t i = 0; accepted && i < form.inputs.count; i++)
         if (form.inputs.jobs[i])
             form.inputs.arrays[i] = (struct array){DTYPE_COMPLEX64, 2, {3, 1000}};
-    accepted = accepted && form_check(&form, request, error);
+    accepted = accepted && form_check(&form, request->params, request->queue, error);
     if (accepted && (form.record.disk_bytes <= 0 || form.fit.memory == 0))
         abort();
     form_clear(&form);

@@ -1,0 +1,13 @@
+/* What has been submitted from a folder, so that a job that Slurm still has is not sent twice. */
+#ifndef GPUD_CLIENT_SLURM_REGISTER_H
+#define GPUD_CLIENT_SLURM_REGISTER_H
+
+#include "client/slurm/plan.h"
+
+/* Gives an id to each unfinished task that Slurm has. False if a different job has its place. */
+bool register_consult(struct plan *plan, struct error *error);
+
+/* Gives their ids to the tasks that have been submitted as `id`, and records those of all. */
+bool register_submission(struct plan *plan, int64_t id, struct error *error);
+
+#endif

@@ -1,0 +1,10 @@
+/* How gpuctl starts a daemon for one command: as `gpud solo OPTION...`, with these descriptors.
+ * That daemon listens on no socket, and stops when its one connection ends. */
+#ifndef GPUD_COMMON_SOLO_H
+#define GPUD_COMMON_SOLO_H
+
+#define SOLO_WORD "solo"
+#define SOLO_LOCK 0 /* common/job_lock.h; a worker gets it under the same number */
+#define SOLO_CONNECTION 3
+
+#endif
