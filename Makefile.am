@@ -12,8 +12,8 @@ noinst_LIBRARIES = libcommon.a libcompute.a libdaemon.a libclient.a
 dist_man_MANS = man/gpuctl.1 man/gpud.conf.5 man/gpud.8
 dist_doc_DATA = README.md CHANGELOG.md \
     docs/administration.md docs/architecture.md docs/arrays.md docs/benchmarks.md docs/files.md \
-    docs/map.md docs/pi.md docs/protocol.md docs/recovery.md docs/sharing.md docs/testing.md \
-    docs/volumes.md
+    docs/map.md docs/pi.md docs/protocol.md docs/recovery.md docs/sharing.md docs/slurm.md \
+    docs/testing.md docs/volumes.md
 picturesdir = $(docdir)/pictures
 dist_pictures_DATA = docs/pictures/cut.png docs/pictures/gyroid.png docs/pictures/life.png \
     docs/pictures/orbital.png docs/pictures/p.png docs/pictures/spectrum.png

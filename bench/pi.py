@@ -23,6 +23,14 @@ def through_run(daemon: Daemon, digits: int, output: Path) -> Times:
     return {"run -o": time.perf_counter() - start}
 
 
+def through_state_folder(digits: int, output: Path) -> Times:
+    with tempfile.TemporaryDirectory(dir=output.parent) as folder:
+        command = ["gpuctl", "run", "--state-dir", folder, "pi", str(digits), "-o", str(output)]
+        start = time.perf_counter()
+        subprocess.run(command, capture_output=True, check=True)
+        return {"run --state-dir": time.perf_counter() - start}
+
+
 def through_submit(daemon: Daemon, digits: int, output: Path) -> Times:
     start = time.perf_counter()
     job = int(daemon.ctl("submit", "pi", digits))
@@ -69,6 +77,7 @@ def measure(daemon: Daemon, digits: int, output: Path, options: argparse.Namespa
         lambda: through_submit(daemon, digits, output),
         lambda: through_run(daemon, digits, output),
         lambda: through_socket(daemon, digits),
+        lambda: through_state_folder(digits, output),
     ]
     if options.gpupi:
         trials.append(lambda: through_peer("gpupi", [options.gpupi, str(digits)], output))

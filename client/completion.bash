@@ -28,7 +28,7 @@ _gpuctl_choices() {
         esac
     done
     case $prev in
-    -o | --output | --from | --socket) return 1 ;;
+    -o | --output | --from | --socket | --dir | --state-dir) return 1 ;;
     --device | --devices) _gpuctl_ids devices ;;
     --after) _gpuctl_ids list ;;
     --user) compgen -u ;;
@@ -51,7 +51,7 @@ _gpuctl_operands() {
     *,*,-*) _gpuctl_section Options "$1" ;;
     0,* | 1,help,*) _gpuctl_section Commands ;;
     1,run,* | 1,submit,* | 1,bench,*) _gpuctl_section Jobs ;;
-    *,run,* | *,submit,* | *,bench,*) return 1 ;;
+    *,run,* | *,submit,* | *,bench,* | *,slurm,*) return 1 ;;
     1,devices,*) echo disable enable ;;
     2,devices,*) _gpuctl_ids devices ;;
     *,wait,* | *,cancel,* | *,pause,* | *,resume,*) _gpuctl_ids list ;;

@@ -1,5 +1,6 @@
-/* How gpuctl starts a daemon for one command: as `gpud solo OPTION...`, with these descriptors.
- * That daemon listens on no socket, and stops when its one connection ends. */
+/* How gpuctl starts a daemon for one command: as `gpud solo KIND OPTION...`, with these
+ * descriptors. That daemon listens on no socket, and stops when its one connection ends. To start
+ * quickly, its workers have one lane, and load the kernels of that kind of job alone. */
 #ifndef GPUD_COMMON_SOLO_H
 #define GPUD_COMMON_SOLO_H
 

@@ -9,7 +9,6 @@
 #include "common/job_lock.h"
 #include "common/memory.h"
 #include "common/solo.h"
-#include "common/text.h"
 #include "daemon/base/log.h"
 #include "daemon/base/systemd.h"
 #include "daemon/options.h"
@@ -84,18 +83,18 @@ static bool open_server(struct server *server, const struct options *options, bo
     return true;
 }
 
-static int daemon_main(const struct options *options, bool is_solo)
+static int daemon_main(const struct options *options, const char *solo_kind)
 {
     struct daemon *daemon = NEW(struct daemon);
     uv_loop_t *loop = uv_default_loop();
     struct error error;
     daemon->server.socket = -1;
     daemon->roster.memory_cap = options->device_memory;
-    daemon->roster.moves_between_hosts = is_solo;
+    daemon->roster.solo_kind = solo_kind;
 
     bool started = state_folder_open(options->state_folder, &daemon->database, &error) &&
                    roster_draw_up(&daemon->roster, &daemon->database, options->devices, &error) &&
-                   open_server(&daemon->server, options, is_solo, &error) &&
+                   open_server(&daemon->server, options, solo_kind, &error) &&
                    queue_start(&daemon->queue, loop, &daemon->database, &daemon->roster,
                                options->queue, &error);
     if (started)
@@ -139,11 +138,8 @@ int main(int argc, char **argv)
         return probe_main();
     if (argc == 2 && strcmp(argv[1], "vet") == 0)
         return vetting_main();
-    if (argc >= 4 && strcmp(argv[1], "worker") == 0) {
-        if (text_equals(argv[4], SOLO_WORD))
-            job_lock_adopt(SOLO_LOCK);
-        return worker_main(argv[2], argv[3]);
-    }
+    if ((argc == 4 || argc == 5) && strcmp(argv[1], "worker") == 0)
+        return worker_main(argv[2], argv[3], argv[4]);
 
     /* Both come back as errors of the write instead. */
     signal(SIGPIPE, SIG_IGN);
@@ -152,11 +148,12 @@ int main(int argc, char **argv)
     /* For the workers: on a CPU, faulting a job's buffers in by small pages takes half its time. */
     setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", false);
     allow_every_descriptor();
-    bool is_solo = text_equals(argv[1], SOLO_WORD);
-    if (is_solo)
+    const char *solo_kind = argc > 2 && strcmp(argv[1], SOLO_WORD) == 0 ? argv[2] : NULL;
+    if (solo_kind)
         go_solo();
-    struct options options = options_parse(argc - is_solo, argv + is_solo);
-    int status = daemon_main(&options, is_solo);
+    struct options options =
+        solo_kind ? options_parse(argc - 2, argv + 2) : options_parse(argc, argv);
+    int status = daemon_main(&options, solo_kind);
     options_clear(&options);
     return status;
 }

@@ -198,7 +198,7 @@ static enum exit_status attempt(struct solo_run *run)
 {
     struct error error, ignored;
     interrupt_catch_repeatedly();
-    pid_t daemon = solo_daemon_start(run->invocation, run->job.device, run->link, &error);
+    pid_t daemon = solo_daemon_start(run->invocation, &run->job, run->link, &error);
     bool is_done = daemon && see_through(run, &error);
     bool has_stopped_well = daemon && solo_daemon_stop(daemon, run->link);
     if (is_done)

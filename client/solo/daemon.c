@@ -28,18 +28,19 @@ static int spawn(const char *const *arguments, int connection, pid_t *daemon)
     return cause;
 }
 
-pid_t solo_daemon_start(const struct invocation *invocation, const char *device, struct link *link,
-                        struct error *error)
+pid_t solo_daemon_start(const struct invocation *invocation, const struct solo_job *job,
+                        struct link *link, struct error *error)
 {
     const char *folder = invocation->options[OPTION_STATE_DIR];
     char *program = daemon_program(), *state = text_format("%s/" DAEMON_STATE, folder);
     const char *const settings[][2] = {
         {"--state-dir", state},
-        {"--devices", device},
+        {"--devices", job->device},
         {"--device-memory", invocation->options[OPTION_DEVICE_MEMORY]},
         {"--checkpoint-interval", invocation->options[OPTION_CHECKPOINT_INTERVAL]}};
-    const char *arguments[3 + 2 * COUNT_OF(settings)] = {program, SOLO_WORD},
-                                  **next = arguments + 2;
+    const char *arguments[4 + 2 * COUNT_OF(settings)] = {program, SOLO_WORD,
+                                                         field_text(job->order.params, "kind")},
+                                  **next = arguments + 3;
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         if (settings[i][1])
             next = mempcpy(next, settings[i], sizeof settings[i]);

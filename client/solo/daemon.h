@@ -4,12 +4,11 @@
 
 #include <sys/types.h>
 
-#include "client/invocation.h"
-#include "client/link.h"
+#include "client/solo/job.h"
 
-/* Connects `link` to it. `device` may be NULL. Returns its process, or 0. */
-pid_t solo_daemon_start(const struct invocation *invocation, const char *device, struct link *link,
-                        struct error *error);
+/* Connects `link` to it. Returns its process, or 0. */
+pid_t solo_daemon_start(const struct invocation *invocation, const struct solo_job *job,
+                        struct link *link, struct error *error);
 
 /* Hangs up, and waits while it checkpoints. False if it had failed or was killed. */
 bool solo_daemon_stop(pid_t daemon, struct link *link);

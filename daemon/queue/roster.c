@@ -144,7 +144,7 @@ bool roster_draw_up(struct roster *roster, struct database *database, const char
 {
     struct roster *available = NEW(struct roster);
     add_present(available);
-    add_remembered(available, database, !roster->moves_between_hosts);
+    add_remembered(available, database, !roster->solo_kind);
     roster->count = 0;
     bool chosen = choose(roster, available, selection, error);
     free(available);
@@ -174,8 +174,8 @@ struct fit roster_fit(const struct roster *roster, struct need need, const char 
         if ((!wanted || strcmp(wanted, roster->devices[i].id) == 0) &&
             fits(need.room, roster_capacity(roster, i)))
             *(roster->devices[i].is_cpu ? &cpus : &gpus) |= (uint64_t)1 << i;
-    enum lane lane = policy_lane(need.work, !gpus);
-    uint64_t fallback = lane == policy_lane(need.work, true) ? 0 : cpus;
+    enum lane lane = roster->solo_kind ? LANE_LONG : policy_lane(need.work, !gpus);
+    uint64_t fallback = lane == LANE_LONG || lane == policy_lane(need.work, true) ? 0 : cpus;
     return (struct fit){(gpus | cpus) & ~fallback, fallback, need.room.memory,
                         need.result_bytes,         lane,     need.has_checkpoints};
 }

@@ -9,8 +9,8 @@
 struct roster {
     struct device_record devices[MAX_DEVICES];
     size_t count;
-    uint64_t memory_cap;      /* 0 for none */
-    bool moves_between_hosts; /* so a GPU that has gone is not waited for */
+    uint64_t memory_cap;   /* 0 for none */
+    const char *solo_kind; /* NULL unless it is a solo daemon (common/solo.h) */
 };
 
 struct fit {
@@ -22,7 +22,8 @@ struct fit {
 };
 
 /* `selection` is "all", ids with commas between, or NULL: every GPU, or with no GPU the CPUs.
- * A GPU that was used before counts even if it is missing now, unless it was disabled. */
+ * A GPU that was used before counts even if it is missing now, unless it was disabled, or
+ * the daemon is a solo one, whose folder moves between hosts. */
 bool roster_draw_up(struct roster *roster, struct database *database, const char *selection,
                     struct error *error);
 

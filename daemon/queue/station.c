@@ -177,8 +177,11 @@ void station_open(struct station *station)
     static const struct supervisor_events events = {on_ready, on_message, on_lost};
     const struct ledger *ledger = station->ledger;
     const struct device_record *device = &ledger->roster->devices[station->index];
-    station->supervisor = (struct supervisor){*device, .events = &events, .loop = ledger->loop,
+    station->supervisor = (struct supervisor){*device,
+                                              .events = &events,
+                                              .loop = ledger->loop,
                                               .state_folder = ledger->state_folder,
+                                              .solo_kind = ledger->roster->solo_kind,
                                               .stall_seconds = station->options->stall_seconds};
     station->long_left_at = -INFINITY;
     log_line(LOG_INFO, "using %s (%s), with %s for jobs", device->id, device->name,

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "common/job_lock.h"
 #include "common/memory.h"
 #include "common/solo.h"
 #include "common/text.h"
@@ -154,28 +153,21 @@ static void on_message(struct mailbox *mailbox, const json_t *message, struct bl
 static int spawn(struct worker_process *process)
 {
     struct supervisor *supervisor = process->supervisor;
-    char *folder = text_copy(supervisor->state_folder);
-    bool is_solo = job_lock_descriptor() >= 0;
-    char *arguments[] = {(char[]){"gpud"},
-                         (char[]){"worker"},
-                         supervisor->device.id,
-                         folder,
-                         is_solo ? (char[]){SOLO_WORD} : NULL,
-                         NULL};
+    const char *arguments[] = {
+        "gpud", "worker", supervisor->device.id, supervisor->state_folder, supervisor->solo_kind,
+        NULL};
     uv_stdio_container_t descriptors[FIRST_LANE_DESCRIPTOR + LANES] = {
         {UV_IGNORE}, {UV_INHERIT_FD, {.fd = 2}}, {UV_INHERIT_FD, {.fd = 2}}};
-    if (is_solo)
+    if (supervisor->solo_kind)
         descriptors[SOLO_LOCK] = (uv_stdio_container_t){UV_INHERIT_FD, {.fd = SOLO_LOCK}};
     for (int lane = 0; lane < LANES; lane++)
         descriptors[FIRST_LANE_DESCRIPTOR + lane] = (uv_stdio_container_t){
             UV_CREATE_PIPE | UV_READABLE_PIPE | UV_WRITABLE_PIPE,
             {.stream = (uv_stream_t *)&process->posts[lane].mailbox.channel.pipe}};
-    const uv_process_options_t options = {on_process_exit, OWN_PROGRAM, arguments,
+    const uv_process_options_t options = {on_process_exit, OWN_PROGRAM, (char **)arguments,
                                           .stdio_count = COUNT_OF(descriptors),
                                           .stdio = descriptors};
-    int status = uv_spawn(supervisor->loop, &process->handle, &options);
-    free(folder);
-    return status;
+    return uv_spawn(supervisor->loop, &process->handle, &options);
 }
 
 void supervisor_start(struct supervisor *supervisor)

@@ -31,7 +31,7 @@ struct supervisor {
 
     const struct supervisor_events *events;
     uv_loop_t *loop;
-    const char *state_folder;
+    const char *state_folder, *solo_kind;
     double stall_seconds;
     struct worker_process *process;
     struct vigil vigils[LANES];
@@ -39,7 +39,7 @@ struct supervisor {
     bool stalled, stopping;
 };
 
-/* Fill in device, events, loop, state_folder and stall_seconds first. */
+/* Fill in the device, and the fields from `events` to `stall_seconds`, first. */
 void supervisor_start(struct supervisor *supervisor);
 
 /* The worker is gone once the loop has run dry. Keep ticking until then. */

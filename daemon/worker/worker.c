@@ -6,9 +6,17 @@
 #include <unistd.h>
 
 #include "common/files.h"
+#include "common/job_lock.h"
 #include "common/memory.h"
 #include "common/parallel.h"
+#include "common/solo.h"
 #include "daemon/worker/attempt.h"
+
+struct worker {
+    const char *solo_kind;
+    int lanes;
+    struct workshop workshops[LANES];
+};
 
 /* Terminals, systemd and Slurm signal every process, but the daemon decides how a worker stops.
  * The signals are blocked, not ignored, because drivers install handlers of their own. */
@@ -60,7 +68,8 @@ static void on_ended(struct mailbox *mailbox)
     channel_close(&mailbox->channel);
 }
 
-static bool equip(struct workshop *workshop, const struct device_info *info, struct error *error)
+static bool equip(struct workshop *workshop, const struct device_info *info, const char *only_kind,
+                  struct error *error)
 {
     char *cache_folder = user_cache_folder();
     workshop->device = device_open(info, cache_folder, error);
@@ -69,7 +78,7 @@ static bool equip(struct workshop *workshop, const struct device_info *info, str
         return false;
     workshop->conveyor = conveyor_create(workshop->device);
     for (const struct job_kind *const *kind = job_kinds; *kind; kind++)
-        if ((*kind)->warm_up)
+        if ((*kind)->warm_up && (!only_kind || strcmp((*kind)->name, only_kind) == 0))
             (*kind)->warm_up(workshop->device);
     device_finish(workshop->device);
     return device_is_sound(workshop->device, error);
@@ -77,24 +86,24 @@ static bool equip(struct workshop *workshop, const struct device_info *info, str
 
 /* Each lane has a context of its own. NVIDIA shares the card among contexts by the millisecond,
  * but within one, freeing a buffer waits for all the work that is queued. */
-static bool open_device(struct workshop workshops[LANES], const struct device_info *info,
-                        struct error *error)
+static bool open_device(struct worker *worker, const struct device_info *info, struct error *error)
 {
     bool opened = true;
-    for (int lane = 0; opened && lane < LANES; lane++)
-        opened = equip(&workshops[lane], info, error);
+    for (int lane = 0; opened && lane < worker->lanes; lane++)
+        opened = equip(&worker->workshops[lane], info, worker->solo_kind, error);
     return opened;
 }
 
-static json_t *greeting(struct workshop workshops[LANES], const char *device_id)
+static json_t *greeting(struct worker *worker, const char *device_id)
 {
     static struct device_info found[MAX_DEVICES];
     const struct device_info *info = found, *end = found + discover_devices(found);
     struct error error = {.message = "its driver does not list it"};
     while (info < end && strcmp(info->id, device_id) != 0)
         info++;
-    if (info < end && open_device(workshops, info, &error))
-        return json_pack("{ss si}", "type", "ready", "compiled", workshops[0].device->compilations);
+    if (info < end && open_device(worker, info, &error))
+        return json_pack("{ss si}", "type", "ready", "compiled",
+                         worker->workshops[0].device->compilations);
     return json_pack("{ss ss sb}", "type", "unavailable", "message", error.message, "missing",
                      info == end);
 }
@@ -107,13 +116,17 @@ static void run_lane(void *workshops, size_t lane)
     uv_run(&workshop->loop, UV_RUN_DEFAULT);
 }
 
-int worker_main(const char *device_id, const char *state_folder)
+int worker_main(const char *device_id, const char *state_folder, const char *solo_kind)
 {
     static const struct mailbox_events events = {on_message, on_ended};
-    static struct workshop workshops[LANES];
+    static struct worker worker;
+    struct workshop *workshops = worker.workshops;
+    worker = (struct worker){solo_kind, solo_kind ? 1 : LANES};
     belong_to_daemon("gpud-worker");
+    if (solo_kind)
+        job_lock_adopt(SOLO_LOCK);
     uv_disable_stdio_inheritance(); /* a driver's linker must not hold a channel open */
-    for (int lane = 0; lane < LANES; lane++) {
+    for (int lane = 0; lane < worker.lanes; lane++) {
         struct workshop *workshop = &workshops[lane];
         workshop->state_folder = state_folder;
         if (uv_loop_init(&workshop->loop) != 0)
@@ -122,14 +135,14 @@ int worker_main(const char *device_id, const char *state_folder)
         uv_pipe_open(&workshop->daemon.channel.pipe, FIRST_LANE_DESCRIPTOR + lane);
     }
 
-    json_t *first_word = greeting(workshops, device_id);
+    json_t *first_word = greeting(&worker, device_id);
     bool ready = field_is(first_word, "type", "ready");
     mailbox_send(&workshops[0].daemon, first_word, NULL);
-    for (int lane = 0; lane < LANES; lane++)
+    for (int lane = 0; lane < worker.lanes; lane++)
         channel_read(&workshops[lane].daemon.channel, ready);
-    run_in_parallel(LANES, run_lane, workshops);
+    run_in_parallel((size_t)worker.lanes, run_lane, workshops);
 
-    for (int lane = 0; lane < LANES; lane++) {
+    for (int lane = 0; lane < worker.lanes; lane++) {
         uv_loop_close(&workshops[lane].loop);
         conveyor_destroy(workshops[lane].conveyor);
         device_close(workshops[lane].device);

@@ -5,7 +5,7 @@
 /* `gpud probe`: prints the devices as a JSON array. */
 int probe_main(void);
 
-/* `gpud worker DEVICE STATE_FOLDER`: keeps one device warm and runs jobs on it. */
-int worker_main(const char *device_id, const char *state_folder);
+/* `gpud worker DEVICE STATE_FOLDER [SOLO_KIND]`: keeps one device warm and runs jobs on it. */
+int worker_main(const char *device_id, const char *state_folder, const char *solo_kind);
 
 #endif
