@@ -141,7 +141,8 @@ libclient_a_SOURCES = \
     client/slurm/register.c client/slurm/register.h client/slurm/script.c client/slurm/script.h \
     client/slurm/vigil.c client/slurm/vigil.h client/solo/daemon.c client/solo/daemon.h \
     client/solo/digest.c client/solo/digest.h client/solo/folder.c client/solo/folder.h \
-    client/solo/job.c client/solo/job.h client/solo/notes.c client/solo/notes.h client/times.c \
+    client/solo/job.c client/solo/job.h client/solo/notes.c client/solo/notes.h \
+    client/solo/patience.c client/solo/patience.h client/times.c \
     client/times.h client/tool.c client/tool.h
 CLIENT = libclient.a libcommon.a $(JANSSON_LIBS) $(FORMAT_LIBS) -lm
 

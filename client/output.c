@@ -1,5 +1,6 @@
 #include "client/output.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -78,6 +79,32 @@ static mode_t default_mode(void)
     return DEFFILEMODE & ~mask;
 }
 
+/* Under a job's lock it names the lock's file, so that the next attempt knows what this one left.
+ */
+static char *temporary_prefix(const char *folder)
+{
+    struct stat lock;
+    if (job_lock_descriptor() < 0 || fstat(job_lock_descriptor(), &lock) != 0)
+        return text_format("%s/.gpuctl-", folder);
+    return text_format("%s/.gpuctl-%ju.%ld-", folder, (uintmax_t)lock.st_ino, lock.st_mtim.tv_nsec);
+}
+
+void output_remove_leftovers(const char *path)
+{
+    char *target = realpath(path, NULL), *folder = parent_folder(target ? target : path),
+         *prefix = temporary_prefix(folder);
+    const char *start = basename(prefix);
+    DIR *listing = job_lock_descriptor() >= 0 ? opendir(folder) : NULL;
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        if (strncmp(entry->d_name, start, strlen(start)) == 0)
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    if (listing)
+        closedir(listing);
+    free(prefix);
+    free(folder);
+    free(target);
+}
+
 /* A file that exists keeps its mode, and a link to it stays a link. */
 static bool open_beside(struct output *output, const char *path, const struct stat *existing)
 {
@@ -85,7 +112,8 @@ static bool open_beside(struct output *output, const char *path, const struct st
     if (!output->path || (existing && access(path, W_OK) != 0))
         return false;
     char *folder = parent_folder(output->path);
-    output->temporary = text_format("%s/.gpuctl-XXXXXX", folder);
+    output->temporary = temporary_prefix(folder);
+    text_append(&output->temporary, "XXXXXX");
     free(folder);
     output->descriptor = mkostemp(output->temporary, O_CLOEXEC);
     if (output->descriptor >= 0)

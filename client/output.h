@@ -30,4 +30,7 @@ void output_close(struct output *output);
 /* Whether output_open would work, leaving nothing behind. */
 bool output_check(const char *path, struct error *error);
 
+/* Removes the unfinished files that killed holders of this job's lock have left beside `path`. */
+void output_remove_leftovers(const char *path);
+
 #endif

@@ -119,11 +119,10 @@ static void allow_every_descriptor(void)
 }
 
 /* Its log is its command's standard error, where a terminal has gpuctl's bar instead of events.
- * Slurm's warning is for gpuctl to act on, and a service that it runs in is not its own. */
+ * A service that it runs in is not its own. */
 static void go_solo(void)
 {
     log_show(LOG_UPTO(LOG_WARNING) | (isatty(STDERR_FILENO) ? 0 : LOG_MASK(LOG_DEBUG)));
-    signal(SIGUSR1, SIG_IGN);
     unsetenv("NOTIFY_SOCKET");
     fcntl(SOLO_CONNECTION, F_SETFD, FD_CLOEXEC);
     job_lock_adopt(SOLO_LOCK);

@@ -10,13 +10,13 @@
 #include "client/solo/daemon.h"
 #include "client/solo/folder.h"
 #include "client/solo/job.h"
+#include "client/solo/patience.h"
 #include "common/clock.h"
 #include "common/job_lock.h"
 #include "common/memory.h"
 
 #define SECONDS_BETWEEN_TRIES 0.25
 #define SECONDS_BETWEEN_DOCKETS 5
-#define PATIENCE_WITH_DEVICES_SECONDS 10
 
 /* A job that cannot reach a checkpoint within its time limit must not go round for ever. */
 #define MOST_IDLE_REQUEUES 2
@@ -30,9 +30,10 @@ struct solo_run {
     struct result_files files;
     struct digest identity;
     struct docket docket;
-    double docket_written_at, devices_worked_at;
+    double docket_written_at;
+    struct patience patience;
     bool heeds_warning;
-    struct error trouble; /* that of its devices, if it has a code */
+    struct error trouble; /* why the patience ran out, if it has a code */
 };
 
 static bool prepare(struct solo_run *run, struct error *error)
@@ -44,7 +45,8 @@ static bool prepare(struct solo_run *run, struct error *error)
         return false;
     solo_job_number(job, 1);
     return destination_files(&job->destination, job->order.params, &run->files, error) &&
-           solo_job_read_inputs(job, error) && solo_job_identify(job, &run->identity, error);
+           folder_spares(&run->files, error) && solo_job_read_inputs(job, error) &&
+           solo_job_identify(job, &run->identity, error);
 }
 
 /* Waits for the lock, unless the job is finished. The docket is read last, to be the final one. */
@@ -80,6 +82,18 @@ static json_t *then(struct link *link, json_t *reply, const char *method, struct
     return job;
 }
 
+/* The daemon may have a job that no docket tells of, and then complains of the key. */
+static void explain_refusal(struct solo_run *run, struct error *error)
+{
+    struct error ignored;
+    json_t *jobs = link_call(run->link, "list", json_pack("{sb}", "all", true), &ignored);
+    char *summary = json_array_size(jobs) > 0 ? job_summary(json_array_get(jobs, 0)) : NULL;
+    if (summary)
+        folder_is_anothers(run->folder, summary, error);
+    free(summary);
+    json_decref(jobs);
+}
+
 /* The key finds the job of an earlier attempt. If that failed, it gets another chance. */
 static json_t *take_up(struct solo_run *run, struct error *error)
 {
@@ -87,6 +101,8 @@ static json_t *take_up(struct solo_run *run, struct error *error)
     struct link *link = run->link;
     json_object_set_new(order->params, "key", json_string("solo"));
     json_t *job = then(link, order_submit(order, link, error), "status", error);
+    if (!job && error->code == ERROR_REFUSED && !run->docket.identity.text[0])
+        explain_refusal(run, error);
     if (field_flag(job, "damaged")) {
         json_decref(then(link, job, "rm", error));
         return then(link, order_submit(order, link, error), "status", error);
@@ -103,26 +119,7 @@ static bool claim_folder(struct solo_run *run, const json_t *job, struct error *
     docket->identity = run->identity;
     docket->progress = field_number(job, "progress");
     docket->failure = (struct error){ERROR_NONE};
-    docket->written = (struct digest){""};
     return write_docket(run, error);
-}
-
-/* A daemon would wait for its device to mend, but here nobody is going to mend it. */
-static bool has_a_device(struct solo_run *run, const json_t *job)
-{
-    struct error error;
-    json_t *devices = field_is(job, "state", "queued")
-                          ? link_call(run->link, "devices", json_object(), &error)
-                          : NULL;
-    const char *reason = NULL;
-    for (size_t i = 0; i < json_array_size(devices) && (i == 0 || reason); i++)
-        reason = field_text(json_array_get(devices, i), "reason");
-    if (!reason)
-        run->devices_worked_at = clock_seconds();
-    else if (clock_seconds() - run->devices_worked_at > PATIENCE_WITH_DEVICES_SECONDS)
-        error_set(&run->trouble, ERROR_FAILED, "no device works here: %s", reason);
-    json_decref(devices);
-    return !run->trouble.code;
 }
 
 static bool goes_on(struct watcher *watcher, const json_t *job)
@@ -140,17 +137,21 @@ static bool goes_on(struct watcher *watcher, const json_t *job)
         write_docket(run, &ignored);
     run->heeds_warning =
         interrupt_was_warned() && (!is_under_slurm || docket->idle_requeues < MOST_IDLE_REQUEUES);
-    return !run->heeds_warning && has_a_device(run, job);
+    return !run->heeds_warning && patience_lasts(&run->patience, run->link, job, &run->trouble);
 }
 
 /* The daemon's copy goes only when the docket knows of the result. */
 static bool deliver(struct solo_run *run, const json_t *job, struct error *error)
 {
     struct error ignored;
+    if (job_has_ended(job))
+        interrupt_catch(); /* a write may block, and there is nothing left to checkpoint */
     if (!job_succeeded(job, error) || !fetch_result(run->link, job, &run->job.destination, error))
         return false;
     run->docket.progress = 1;
-    run->docket.written = stamp_of(&run->files, run->job.looks);
+    struct digest stamp = stamp_of(&run->files, run->job.looks);
+    if (stamp.text[0])
+        run->docket.written = stamp;
     if (!write_docket(run, error))
         return false;
     json_decref(link_call_on_job(run->link, "rm", field_integer(job, "id"), &ignored));
@@ -163,7 +164,7 @@ static json_t *compute(struct solo_run *run, struct error *error)
     bool is_claimed = job && claim_folder(run, job, error);
     int64_t id = field_integer(job, "id");
     json_decref(job);
-    run->devices_worked_at = clock_seconds();
+    run->patience = patience_for(run->job.time_limit);
     return is_claimed ? follow_job(run->link, id, &run->watcher, error) : NULL;
 }
 
@@ -196,11 +197,12 @@ static void requeue(struct solo_run *run)
 
 static enum exit_status attempt(struct solo_run *run)
 {
-    struct error error, ignored;
+    struct error error, its_end, ignored;
+    folder_tidy(run->folder, &run->files);
     interrupt_catch_repeatedly();
     pid_t daemon = solo_daemon_start(run->invocation, &run->job, run->link, &error);
     bool is_done = daemon && see_through(run, &error);
-    bool has_stopped_well = daemon && solo_daemon_stop(daemon, run->link);
+    bool has_stopped_well = daemon && solo_daemon_stop(daemon, run->link, &its_end);
     if (is_done)
         return EXIT_DONE;
     if (interrupt_signal() || run->heeds_warning ||
@@ -210,6 +212,8 @@ static enum exit_status attempt(struct solo_run *run)
             requeue(run);
         return EXIT_UNFINISHED;
     }
+    if (daemon && error.code == ERROR_NO_DAEMON)
+        error = its_end;
     run->docket.failure = error;
     write_docket(run, &ignored);
     return complain(&error);

@@ -126,6 +126,7 @@ static bool examine(struct drafting *drafting, struct task *task, struct invocat
     task->looks = job->looks;
     task->words = words_for(run, task->folder, job->pattern);
     return destination_files(&job->destination, job->order.params, &task->files, error) &&
+           folder_spares(&task->files, error) &&
            claim_path(drafting->claimed, task->files.path, error) &&
            solo_job_read_inputs(job, error) && consult_docket(task, job, error) &&
            (is_dry(plan) || task->is_finished || result_files_check(&task->files, error));

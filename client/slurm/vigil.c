@@ -39,7 +39,9 @@ static double progress_of(const struct task *task)
     struct docket docket;
     struct error ignored;
     docket_read(&docket, task->folder, &ignored);
-    return docket.written.text[0] ? 0 : docket.progress; /* that may be an earlier run's */
+    bool is_earlier_runs =
+        docket.progress >= 1 && !docket_is_fulfilled(&docket, &task->files, task->looks);
+    return is_earlier_runs ? 0 : docket.progress;
 }
 
 static struct tally take_stock(struct plan *plan, const json_t *queue)

@@ -1,6 +1,7 @@
 #include "client/solo/daemon.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -14,17 +15,28 @@
 #include "common/solo.h"
 #include "common/text.h"
 
-/* It stays in this command's process group, and so within Slurm's and the terminal's reach. */
+/* It stays in this command's process group, and so within Slurm's and the terminal's reach. But
+ * Slurm's warning is for this process to act on. */
 static int spawn(const char *const *arguments, int connection, pid_t *daemon)
 {
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGUSR1);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setsigmask(&attributes, &blocked);
+
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, job_lock_descriptor(), SOLO_LOCK);
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, connection, SOLO_CONNECTION);
     posix_spawn_file_actions_addclosefrom_np(&actions, SOLO_CONNECTION + 1);
-    int cause = posix_spawnp(daemon, arguments[0], &actions, NULL, (char **)arguments, environ);
+    int cause =
+        posix_spawnp(daemon, arguments[0], &actions, &attributes, (char **)arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
     return cause;
 }
 
@@ -60,10 +72,14 @@ pid_t solo_daemon_start(const struct invocation *invocation, const struct solo_j
     return cause ? 0 : daemon;
 }
 
-bool solo_daemon_stop(pid_t daemon, struct link *link)
+bool solo_daemon_stop(pid_t daemon, struct link *link, struct error *error)
 {
     int status = -1;
     link_disconnect(link);
     waitpid(daemon, &status, 0);
-    return status == 0;
+    if (WIFSIGNALED(status))
+        return FAIL(error, ERROR_NO_DAEMON, "its daemon died of signal %d (%s)", WTERMSIG(status),
+                    strsignal(WTERMSIG(status)));
+    return status == 0 || (job_lock_check(error) &&
+                           FAIL(error, ERROR_NO_DAEMON, "its daemon failed, and has logged why"));
 }

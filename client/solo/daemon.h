@@ -11,6 +11,6 @@ pid_t solo_daemon_start(const struct invocation *invocation, const struct solo_j
                         struct link *link, struct error *error);
 
 /* Hangs up, and waits while it checkpoints. False if it had failed or was killed. */
-bool solo_daemon_stop(pid_t daemon, struct link *link);
+bool solo_daemon_stop(pid_t daemon, struct link *link, struct error *error);
 
 #endif

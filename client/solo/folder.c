@@ -7,6 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "client/output.h"
 #include "client/solo/notes.h"
 #include "common/files.h"
 #include "common/job_lock.h"
@@ -45,14 +46,19 @@ bool docket_write(const struct docket *docket, const char *folder, struct error 
     return saved;
 }
 
+bool folder_is_anothers(const char *folder, const char *summary, struct error *error)
+{
+    return FAIL(error, ERROR_REFUSED,
+                "%s belongs to a different job (%s), or its inputs have changed; use another "
+                "folder, or remove that one",
+                folder, summary);
+}
+
 bool docket_admits(const struct docket *docket, struct digest identity, const char *folder,
                    struct error *error)
 {
     return !docket->identity.text[0] || strcmp(docket->identity.text, identity.text) == 0 ||
-           FAIL(error, ERROR_REFUSED,
-                "%s belongs to a different job (%s), or its inputs have changed; use another "
-                "folder, or remove that one",
-                folder, docket->summary);
+           folder_is_anothers(folder, docket->summary, error);
 }
 
 static bool add_stamp(json_t *stamps, char *path)
@@ -88,6 +94,22 @@ bool docket_is_fulfilled(const struct docket *docket, const struct result_files 
 {
     return docket->written.text[0] &&
            strcmp(docket->written.text, stamp_of(files, looks).text) == 0;
+}
+
+bool folder_spares(const struct result_files *files, struct error *error)
+{
+    const char *name = files->path ? basename(files->path) : "";
+    return (strcmp(name, DOCKET) != 0 && strcmp(name, LOCK) != 0) ||
+           FAIL(error, ERROR_PARAMS, "%s is the name of a file of gpud's own", name);
+}
+
+void folder_tidy(const char *folder, const struct result_files *files)
+{
+    char *docket = text_format("%s/" DOCKET, folder);
+    output_remove_leftovers(docket);
+    if (!is_standard_output(files->path))
+        output_remove_leftovers(files->path);
+    free(docket);
 }
 
 bool folder_try_lock(const char *folder, bool *is_taken, struct error *error)

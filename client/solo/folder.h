@@ -21,6 +21,9 @@ struct docket {
 bool docket_read(struct docket *docket, const char *folder, struct error *error);
 bool docket_write(const struct docket *docket, const char *folder, struct error *error);
 
+/* Sets that error, and returns false. */
+bool folder_is_anothers(const char *folder, const char *summary, struct error *error);
+
 /* False if the folder is another job's. */
 bool docket_admits(const struct docket *docket, struct digest identity, const char *folder,
                    struct error *error);
@@ -31,6 +34,12 @@ struct digest stamp_of(const struct result_files *files, struct digest looks);
 /* Whether the result is there, just as it was written. */
 bool docket_is_fulfilled(const struct docket *docket, const struct result_files *files,
                          struct digest looks);
+
+/* False if the result would have the name of the docket or the lock. */
+bool folder_spares(const struct result_files *files, struct error *error);
+
+/* With the lock: removes what earlier attempts were writing when they were killed. */
+void folder_tidy(const char *folder, const struct result_files *files);
 
 /* Makes the folder if it is missing. With a true answer, `is_taken` is false if another attempt
  * has the lock; or else this process has it (common/job_lock.h). */

@@ -32,6 +32,18 @@ static bool set_aside(json_t *params, const char *key, char **text, struct error
     return *text || !is_given || FAIL(error, ERROR_PARAMS, "%s must be a string", key);
 }
 
+static bool set_time_limit_aside(json_t *params, double *seconds, struct error *error)
+{
+    const json_t *given = field_given(params, "time_limit");
+    *seconds = json_number_value(given);
+    bool is_read = !json_is_string(given) ||
+                   parse_duration(json_string_value(given), "time_limit", seconds, error);
+    bool is_right = is_read && (!given || *seconds > 0 ||
+                                FAIL(error, ERROR_PARAMS, "time_limit must be more than 0"));
+    json_object_del(params, "time_limit");
+    return is_right;
+}
+
 static bool cannot_follow(struct error *error)
 {
     return FAIL(error, ERROR_PARAMS,
@@ -80,6 +92,7 @@ bool solo_job_init(struct solo_job *job, const struct invocation *invocation, st
     return (!json_object_get(params, "after") || cannot_follow(error)) &&
            set_aside(params, "name", &job->name, error) &&
            set_aside(params, "device", &job->device, error) &&
+           set_time_limit_aside(params, &job->time_limit, error) &&
            read_destination(job, invocation, error);
 }
 

@@ -8,8 +8,10 @@
 
 struct solo_job {
     struct job_order order;
-    char *name, *device; /* neither makes it a different job, so they are not in the order */
-    char *pattern;       /* of -o, or else of its "output"; or NULL */
+    /* These do not make it a different job, so they are not in the order. */
+    char *name, *device;
+    double time_limit;
+    char *pattern; /* of -o, or else of its "output"; or NULL */
     struct destination destination;
     struct digest looks; /* of the options that change only the result's file */
 };

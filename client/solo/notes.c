@@ -25,7 +25,7 @@ static json_t *parse(FILE *file, const char *path, struct error *error)
         return notes;
     json_decref(notes);
     error_set(error, ERROR_FAILED, "%s is %s", path,
-              format > FORMAT ? "from a newer gpud" : "damaged; remove it to start afresh");
+              format > FORMAT ? "from a newer gpud" : "damaged; remove it, and try again");
     return NULL;
 }
 

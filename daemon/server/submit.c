@@ -290,9 +290,10 @@ static void start(struct request *request, bool is_trial)
     bool is_read = form_read(&submission->form, request->params, &error);
     record->uid = request->caller->account->uid;
     request_expect_bytes(request, is_trial ? 0 : submission->form.size);
+    bool may_be_resuming = request->queue->ledger.roster->solo_kind; /* with its inputs stored */
     if (!is_read)
         conclude(submission, 0, &error);
-    else if (record->key && (record->prerequisites || is_trial))
+    else if (record->key && (record->prerequisites || is_trial || may_be_resuming))
         look_up_key(submission, after_finding_earlier);
     else
         hold_next_prerequisite(submission);

@@ -25,9 +25,12 @@ bool database_take_error(struct database *database, const char *action, struct e
 
 void database_open(struct database *database, const char *path, int flags)
 {
+    /* Some builds take any name that starts with file: for a URI. */
+    char *name = text_format("%s%s", path[0] == '/' ? "" : "./", path);
     *database = (struct database){0};
     database_check(database,
-                   sqlite3_open_v2(path, &database->handle, flags | SQLITE_OPEN_NOMUTEX, NULL));
+                   sqlite3_open_v2(name, &database->handle, flags | SQLITE_OPEN_NOMUTEX, NULL));
+    free(name);
 }
 
 void database_close(struct database *database)

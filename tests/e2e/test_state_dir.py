@@ -63,6 +63,7 @@ def test_a_finished_job_is_done_again_only_if_its_file_is_not_as_written(solo):
     job = ["map", "p % 7", "p=p.npy", "-o", "dir/q.npy"]
     solo.run(*job)
     assert sum(map(len, files_in("dir/gpud.state").values())) < 200_000
+    solo.run(*job[:-2])
     assert "finished already" in solo.run(*job).stderr
     np.save("dir/q.npy", np.zeros(100_000, "int64"))
     assert "started on" in solo.run(*job).stderr
@@ -114,6 +115,8 @@ def test_a_job_that_was_never_accepted_does_not_hold_the_folder(solo):
         (["--state-dir", "dir", "pi", 5, "--private"], "does not take --private"),
         (["--state-dir", "dir", "pi", 5, "--checkpoint-interval", "x"], "--checkpoint-interval"),
         (["--state-dir", "dir", '{"digits": 5}'], "kind"),
+        (["--state-dir", "dir", '{"kind": "pi", "digits": 5, "time_limit": 0}'], "time_limit"),
+        (["--state-dir", "dir", "pi", 5, "-o", "dir/gpud.lock"], "gpud's own"),
         (["--state-dir", "", "pi", 5], "needs a folder"),
         (["pi", 5, "--checkpoint-interval", 1], "without --state-dir"),
     ],
@@ -164,11 +167,10 @@ def test_a_job_that_gets_nowhere_is_requeued_only_twice(faults, solo, folder):
     (folder / "scontrol").write_text('#!/bin/sh\necho "$@" >>requests\n')
     (folder / "scontrol").chmod(0o755)
     variables = {"PATH": f"{folder}:{os.environ['PATH']}", "SLURM_JOB_ID": "77"}
-    np.save("v.npy", np.arange(27.0).reshape(3, 3, 3))
-    job = ["render", "v.npy", "--size", "8x8", "-o", "v.png", "--requeue"]
-    solo.slow_steps(2)
+    solo.switch("full", "*/checkpoints/*")
+    solo.slow_steps(0.2)
     for status in [4, 4, 0]:
-        attempt = solo.start(*job, **variables).wait_for("the CPU will compute")
+        attempt = solo.start(*PI, "--requeue", **variables).wait_for("started on")
         attempt.process.send_signal(signal.SIGUSR1)
         assert attempt.wait() == status
     assert Path("requests").read_text() == "requeue 77\n" * 2
@@ -254,7 +256,78 @@ def test_it_gives_up_where_no_device_works(faults, solo):
     attempt = solo.start(*PI).wait_for("started on")
     solo.switch("no_driver")
     solo.countdown("crash", 1)
-    assert attempt.wait() == 1 and "no device works here" in attempt.log()
+    assert attempt.wait() == 1 and re.search("giving up.*cpu0 is", attempt.log())
+
+
+@pytest.mark.parametrize("files", ["results/*", "*"])
+def test_it_gives_up_on_a_disk_that_stays_full(faults, solo, files):
+    solo.slow_steps(0.3)
+    attempt = solo.start(*PI).wait_for("started on")
+    solo.switch("full", f"*/gpud.state/{files}")
+    solo.switch_off("slow_steps")
+    assert attempt.wait() == 1 and re.search("giving up.*(space|full)", attempt.log())
+    solo.switch_off("full")
+    solo.run(*PI)
+    assert Path("pi.txt").read_bytes() == pi_text(20_000)
+
+
+def test_resuming_takes_no_room_for_the_inputs_again(faults, solo):
+    np.save("p.npy", np.arange(10_000))
+    job = ["map", "p + 1", "p=p.npy", "--steps", 50_000, "-o", "q.npy"]
+    solo.slow_steps(1)
+    solo.start(*job).wait_for("started on").signal_all(signal.SIGKILL)
+    solo.switch_off("slow_steps")
+    solo.switch("full", "*/gpud.state/inputs/*")
+    solo.run(*job)
+    assert np.array_equal(np.load("q.npy"), np.arange(10_000) + 50_000)
+
+
+def test_a_job_goes_on_under_a_longer_time_limit(faults, solo):
+    solo.slow_steps(0.3)
+    assert "time limit of 1" in solo.run(*PI, "--time-limit", 1, status=1).stderr
+    solo.switch_off("slow_steps")
+    line = '{"kind": "pi", "digits": 20000, "time_limit": "1h"}'
+    assert "resumed from" in solo.run(line, "-o", "pi.txt").stderr
+    assert Path("pi.txt").read_bytes() == pi_text(20_000)
+
+
+def test_what_a_killed_attempt_was_writing_is_removed(solo):
+    job = ["map", "i/7", "--shape", 3_000_000, "-o", "p.txt"]
+    Path(".gpuctl-1.2-others").touch()
+    attempt = solo.start(*job).wait_for("done after")
+    left = eventually(lambda: [path for path in Path().glob(".gpuctl-*") if path.stat().st_size])
+    attempt.signal_all(signal.SIGKILL)
+    attempt.wait()
+    assert left[0].exists()
+    solo.run(*job[:-1], "p.npy")
+    assert list(Path().rglob(".gpuctl-*")) == [Path(".gpuctl-1.2-others")]
+
+
+def test_a_second_sigterm_ends_a_write_that_blocks(solo):
+    os.mkfifo("pi.txt")
+    attempt = solo.start(*PI).wait_for("done and verified")
+    eventually(lambda: attempt.process.terminate() or attempt.process.poll())
+    assert attempt.wait() == -signal.SIGTERM
+
+
+def test_it_says_how_its_daemon_died(faults, solo, folder):
+    solo.slow_steps(1)
+    attempt = solo.start(*PI).wait_for("started on")
+    daemon = Path(f"/proc/{attempt.process.pid}/task/{attempt.process.pid}/children").read_text()
+    os.kill(int(daemon), signal.SIGKILL)
+    assert attempt.wait() == 3 and "daemon died of signal 9" in attempt.log()
+
+
+def test_a_folder_without_its_docket_still_knows_its_job(faults, solo):
+    solo.slow_steps()
+    solo.start(*PI, *EVERY_STEP).wait_for("checkpointed step 2").signal_all(signal.SIGKILL)
+    Path("dir/gpud-job.json").unlink()
+    assert "different job (pi" in solo.run("pi", 7, status=1).stderr
+    assert_resumes(solo, 2)
+
+
+def test_a_folders_name_is_no_uri(solo):
+    assert solo.run("pi", 20, folder="file:a?mode=ro").stdout == pi_text(20)
 
 
 def test_a_released_folder_is_resumed(solo):
