@@ -1,4 +1,4 @@
-"""What gpuctl slurm checks and submits. Stand-ins for sbatch and squeue keep what they are given."""
+"""What gpuctl slurm checks and submits. Stand-ins for sbatch and squeue keep what they get."""
 
 import json
 import os
