@@ -136,13 +136,14 @@ libclient_a_SOURCES = \
     client/job_file.c client/job_file.h client/job_options.c client/job_options.h \
     client/job_order.c client/job_order.h client/job_text.c client/job_text.h client/link.c \
     client/link.h client/output.c client/output.h client/payload.c client/payload.h \
-    client/private_daemon.c client/private_daemon.h client/slurm/cluster.c client/slurm/cluster.h \
-    client/slurm/plan.c client/slurm/plan.h client/slurm/quoting.c client/slurm/quoting.h \
-    client/slurm/register.c client/slurm/register.h client/slurm/script.c client/slurm/script.h \
-    client/slurm/vigil.c client/slurm/vigil.h client/solo/daemon.c client/solo/daemon.h \
-    client/solo/digest.c client/solo/digest.h client/solo/folder.c client/solo/folder.h \
-    client/solo/job.c client/solo/job.h client/solo/notes.c client/solo/notes.h \
-    client/solo/patience.c client/solo/patience.h client/times.c \
+    client/private_daemon.c client/private_daemon.h client/slurm/claims.c client/slurm/claims.h \
+    client/slurm/cluster.c client/slurm/cluster.h client/slurm/plan.c client/slurm/plan.h \
+    client/slurm/quoting.c client/slurm/quoting.h client/slurm/register.c client/slurm/register.h \
+    client/slurm/sbatch_words.c client/slurm/sbatch_words.h client/slurm/script.c \
+    client/slurm/script.h client/slurm/vigil.c client/slurm/vigil.h client/solo/daemon.c \
+    client/solo/daemon.h client/solo/digest.c client/solo/digest.h client/solo/folder.c \
+    client/solo/folder.h client/solo/job.c client/solo/job.h client/solo/notes.c \
+    client/solo/notes.h client/solo/patience.c client/solo/patience.h client/times.c \
     client/times.h client/tool.c client/tool.h
 CLIENT = libclient.a libcommon.a $(JANSSON_LIBS) $(FORMAT_LIBS) -lm
 

@@ -132,7 +132,7 @@ static bool is_for_gpuctl(const char *word)
             strlen(known[i].name) + 2 == length &&
             strncmp(word + 2, known[i].name, length - 2) == 0)
             return true;
-    return strcmp(word, "-o") == 0 || strcmp(word, "-h") == 0;
+    return strncmp(word, "-o", 2) == 0 || strcmp(word, "-h") == 0;
 }
 
 /* sbatch has over a hundred options, and they change, so gpuctl need know none of them. */

@@ -46,7 +46,7 @@ static bool prepare(struct solo_run *run, struct error *error)
     solo_job_number(job, 1);
     return destination_files(&job->destination, job->order.params, &run->files, error) &&
            folder_spares(&run->files, error) && solo_job_read_inputs(job, error) &&
-           solo_job_identify(job, &run->identity, error);
+           solo_job_identify(job, BY_BYTES, &run->identity, error);
 }
 
 /* Waits for the lock, unless the job is finished. The docket is read last, to be the final one. */
@@ -198,6 +198,9 @@ static void requeue(struct solo_run *run)
 static enum exit_status attempt(struct solo_run *run)
 {
     struct error error, its_end, ignored;
+    char *slurm_id = cluster_own_id();
+    snprintf(run->docket.slurm_id, sizeof run->docket.slurm_id, "%s", slurm_id ? slurm_id : "");
+    free(slurm_id);
     folder_tidy(run->folder, &run->files);
     interrupt_catch_repeatedly();
     pid_t daemon = solo_daemon_start(run->invocation, &run->job, run->link, &error);

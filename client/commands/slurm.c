@@ -1,12 +1,17 @@
 /* slurm: submits a `run --state-dir` for each job that is neither finished nor with Slurm already,
  * and prints the id that Slurm gives. */
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "client/commands/commands.h"
 #include "client/slurm/cluster.h"
 #include "client/slurm/register.h"
 #include "client/slurm/script.h"
 #include "client/slurm/vigil.h"
+
+/* Slurm's defaults. Its own complaints name neither. */
+#define USUAL_MOST_TASKS 1000
+#define USUAL_MOST_SCRIPT_BYTES (4 << 20)
 
 static bool check_usage(const struct invocation *invocation, struct error *error)
 {
@@ -16,7 +21,7 @@ static bool check_usage(const struct invocation *invocation, struct error *error
         return FAIL(error, ERROR_PARAMS,
                     "usage: gpuctl slurm --dir DIR [SBATCH OPTION]... -- JOB -o FILE, or with "
                     "--from FILE in place of the job");
-    return check_sbatch_words(invocation, error);
+    return true;
 }
 
 /* Returns how many are left. */
@@ -37,10 +42,15 @@ static size_t tell_what_is_skipped(const struct plan *plan)
 static bool submit(struct plan *plan, const struct batch_script *script, struct error *error)
 {
     int64_t id;
-    if (!cluster_submit(script->options, script->text, &id, error))
+    if (!cluster_submit(script->options, script->text, &id, error)) {
+        if (plan->count > USUAL_MOST_TASKS || strlen(script->text) > USUAL_MOST_SCRIPT_BYTES)
+            say("a list of %zu jobs in %zu bytes may be past the cluster's MaxArraySize or "
+                "max_script_size; if so, split it",
+                plan->count, strlen(script->text));
         return false;
+    }
     if (id == 0)
-        return FAIL(error, ERROR_UNFINISHED, "sbatch printed no job id");
+        return plan->wishes.only_tests || FAIL(error, ERROR_UNFINISHED, "sbatch printed no job id");
     print_line("%" PRId64, id);
     fflush(stdout);
     return register_submission(plan, id, error);
@@ -51,14 +61,18 @@ static enum exit_status carry_out(struct plan *plan)
     struct batch_script script = {0};
     struct error error;
     bool is_dry = plan->invocation->options[OPTION_DRY_RUN];
-    bool is_well = register_consult(plan, &error);
+    int lock = -1;
+    bool is_well = (is_dry || register_lock(plan, &lock, &error)) && register_consult(plan, &error);
     if (is_well && tell_what_is_skipped(plan) > 0)
         is_well = batch_script_write(&script, plan, &error) &&
                   (is_dry ? fputs(script.text, stdout) >= 0 : submit(plan, &script, &error));
     batch_script_clear(&script);
+    if (lock >= 0)
+        close(lock);
     if (!is_well)
         return complain(&error);
-    return plan->invocation->options[OPTION_WAIT] && !is_dry ? keep_vigil(plan) : EXIT_DONE;
+    bool waits = plan->invocation->options[OPTION_WAIT] && !is_dry && !plan->wishes.only_tests;
+    return waits ? keep_vigil(plan) : EXIT_DONE;
 }
 
 enum exit_status command_slurm(const struct invocation *invocation, struct link *link)

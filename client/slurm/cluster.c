@@ -18,6 +18,8 @@ bool cluster_submit(const json_t *options, const char *script, int64_t *id, stru
     arguments[1] = "--parsable";
     for (size_t i = 0; i < json_array_size(options); i++)
         arguments[2 + i] = json_string_value(json_array_get(options, i));
+    unsetenv("SBATCH_ARRAY_INX"); /* an array comes from a list alone */
+    unsetenv("SBATCH_WAIT");
     bool is_taken = run_tool(arguments, SOURCE, script, &output, error);
     *id = 0;
     /* A site's own sbatch may print more than the id. */
@@ -46,28 +48,33 @@ static void drop_filters(void)
 
 json_t *cluster_queue(struct error *error)
 {
-    static const char *const arguments[] = {"squeue",     "--me",           "--all", "--array",
-                                            "--noheader", "--format=%i %T", NULL};
+    static const char *const arguments[] = {
+        "squeue", "--me", "--all", "--array", "--noheader", "--format=%i %T %r", NULL};
     struct tool_output output;
     drop_filters();
-    json_t *states = run_tool(arguments, SOURCE, "", &output, error) ? json_object() : NULL;
-    for (char *rest = output.text, *line; states && (line = strtok_r(rest, "\n", &rest));) {
-        const char *id = strsep(&line, " ");
-        json_object_set_new(states, id, json_string(line));
+    json_t *jobs = run_tool(arguments, SOURCE, "", &output, error) ? json_object() : NULL;
+    for (char *rest = output.text, *line; jobs && (line = strtok_r(rest, "\n", &rest));) {
+        const char *id = strsep(&line, " "), *state = strsep(&line, " ");
+        json_object_set_new(jobs, id,
+                            json_pack("{ss? so?}", "state", state, "reason", json_string(line)));
     }
     tool_output_clear(&output);
-    return states;
+    return jobs;
 }
 
-/* The last task of an array has the array's id for its own, which would requeue them all. */
+/* The last task of an array has the array's id for its own, which would name them all. */
+char *cluster_own_id(void)
+{
+    const char *array = getenv("SLURM_ARRAY_JOB_ID"), *task = getenv("SLURM_ARRAY_TASK_ID");
+    return array && task ? text_format("%s_%s", array, task) : text_copy(getenv("SLURM_JOB_ID"));
+}
+
 bool cluster_requeue_self(struct error *error)
 {
-    const char *job = getenv("SLURM_JOB_ID"), *array = getenv("SLURM_ARRAY_JOB_ID"),
-               *task = getenv("SLURM_ARRAY_TASK_ID");
-    if (!job)
+    char *id = cluster_own_id();
+    if (!id)
         return FAIL(error, ERROR_FAILED, "cannot requeue, since this is no Slurm job");
     struct tool_output output;
-    char *id = array && task ? text_format("%s_%s", array, task) : text_copy(job);
     bool is_requeued =
         run_tool((const char *[]){"scontrol", "requeue", id, NULL}, SOURCE, "", &output, error);
     tool_output_clear(&output);

@@ -9,11 +9,12 @@
 /* `options` is a list of words for sbatch. The id is 0 if it only tested, as with --test-only. */
 bool cluster_submit(const json_t *options, const char *script, int64_t *id, struct error *error);
 
-/* The user's jobs that have not ended, as an object from ids to states such as "RUNNING"; or NULL.
- */
+/* The user's jobs that have not ended, by id, each with a "state" such as "PENDING" and Slurm's
+ * "reason" for it; or NULL. */
 json_t *cluster_queue(struct error *error);
 
-/* From within a batch job. */
+/* That of the batch job in which this runs, or NULL. The caller frees it. */
+char *cluster_own_id(void);
 bool cluster_requeue_self(struct error *error);
 
 #endif

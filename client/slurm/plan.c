@@ -5,6 +5,7 @@
 
 #include "client/commands/commands.h"
 #include "client/job_file.h"
+#include "client/slurm/claims.h"
 #include "client/slurm/quoting.h"
 #include "client/solo/job.h"
 #include "client/tool.h"
@@ -17,9 +18,9 @@
 
 struct drafting {
     struct plan *plan;
-    json_t *claimed; /* the paths of the results */
-    json_t *params;  /* of the tasks that are right so far */
-    json_t *whose;   /* their indices */
+    json_t *claims;
+    json_t *params; /* of the tasks that are right so far */
+    json_t *whose;  /* their indices */
     enum exit_status status;
     size_t complaints;
 };
@@ -50,7 +51,7 @@ static bool make_folder(const struct plan *plan, const char *folder, struct erro
 }
 
 /* A job's own "output" outranks -o, as its other keys outrank their options. */
-static bool choose_pattern(const struct plan *plan, struct solo_job *job, struct error *error)
+static bool choose_pattern(struct plan *plan, struct solo_job *job, struct error *error)
 {
     const json_t *params = job->order.params;
     const char *given = plan->invocation->options[OPTION_OUTPUT];
@@ -60,25 +61,15 @@ static bool choose_pattern(const struct plan *plan, struct solo_job *job, struct
         return !is_standard_output(job->pattern) ||
                FAIL(error, ERROR_PARAMS, "a result on a cluster must go to a file");
     enum product product = product_of(field_text(params, "kind"), params);
-    char *results = text_format("%s/results", plan->folder);
-    job->pattern = output_pattern_for(results);
+    if (!plan->results)
+        plan->results = text_format("%s/results", plan->folder);
+    job->pattern = output_pattern_for(plan->results);
     text_append(&job->pattern, "/{name}.%s",
                 product == PRODUCT_TEXT    ? "txt"
                 : product == PRODUCT_ARRAY ? "npy"
                 : product == PRODUCT_MESH  ? "ply"
                                            : "png");
-    bool is_made = make_folder(plan, results, error);
-    free(results);
-    return is_made;
-}
-
-static bool claim_path(json_t *claimed, const char *path, struct error *error)
-{
-    if (json_object_get(claimed, path))
-        return FAIL(error, ERROR_PARAMS,
-                    "two results would go to %s; give the jobs different names, or put {id} in -o",
-                    path);
-    return json_object_set_new_nocheck(claimed, path, json_true()) == 0;
+    return make_folder(plan, plan->results, error);
 }
 
 /* Its inputs are read through only if an earlier attempt has left something to compare them with.
@@ -89,9 +80,11 @@ static bool consult_docket(struct task *task, const struct solo_job *job, struct
     struct digest identity;
     if (!docket_read(&docket, task->folder, error))
         return false;
-    task->is_finished = docket_is_fulfilled(&docket, &task->files, task->looks);
-    return !docket.identity.text[0] || (solo_job_identify(job, &identity, error) &&
-                                        docket_admits(&docket, identity, task->folder, error));
+    bool is_admitted =
+        !docket.identity.text[0] || (solo_job_identify(job, BY_BYTES, &identity, error) &&
+                                     docket_admits(&docket, identity, task->folder, error));
+    task->is_finished = is_admitted && docket_is_fulfilled(&docket, &task->files, task->looks);
+    return is_admitted;
 }
 
 static char *words_for(struct invocation run, const char *folder, const char *pattern)
@@ -113,40 +106,82 @@ static char *words_for(struct invocation run, const char *folder, const char *pa
     return words;
 }
 
-static bool examine(struct drafting *drafting, struct task *task, struct invocation run,
-                    struct solo_job *job, struct error *error)
+/* The invocation of its `run`, which points into the task. */
+static struct invocation run_of(const struct plan *plan, struct task *task)
 {
-    const struct plan *plan = drafting->plan;
-    if (plan->is_array)
+    struct invocation run = *plan->invocation;
+    if (task->line) {
         run.options[OPTION_OUTPUT] = NULL;
-    if (!solo_job_init(job, &run, error) || !choose_pattern(plan, job, error))
+        run.words = (const char **)&task->line;
+        run.word_count = 1;
+    }
+    return run;
+}
+
+void task_look_again(const struct plan *plan, struct task *task, struct error *error)
+{
+    struct invocation run = run_of(plan, task);
+    struct solo_job job;
+    struct error cause;
+    if (!solo_job_init(&job, &run, &cause) || !solo_job_read_inputs(&job, &cause) ||
+        !consult_docket(task, &job, &cause))
+        *error = cause;
+    solo_job_clear(&job);
+}
+
+static bool check_words(const struct invocation *run, bool is_line, struct error *error)
+{
+    if (strlen(run->words[0]) > LONGEST_LINE)
+        return FAIL(error, ERROR_PARAMS, "a job may be %d bytes long; put its arrays in files",
+                    LONGEST_LINE);
+    return !is_line || strchr(run->words[0], '{') ||
+           FAIL(error, ERROR_PARAMS, "this is no job; a job is one JSON object on one line");
+}
+
+static bool sketch(struct task *task, const struct solo_job *job, struct error *error)
+{
+    struct digest identity;
+    if (!solo_job_identify(job, BY_STAMP, &identity, error))
+        return false;
+    char *place = real_place(task->files.path);
+    json_t *parts =
+        json_pack("[s s s]", identity.text, task->looks.text, digest_of_text(place).text);
+    task->sketch = digest_of_json(parts);
+    json_decref(parts);
+    free(place);
+    return true;
+}
+
+static bool examine(struct drafting *drafting, struct task *task, struct solo_job *job,
+                    struct error *error)
+{
+    struct plan *plan = drafting->plan;
+    struct invocation run = run_of(plan, task);
+    if (!check_words(&run, task->line, error) || !solo_job_init(job, &run, error) ||
+        !choose_pattern(plan, job, error))
         return false;
     solo_job_number(job, task->number);
     job->order.is_read_twice = true;
     task->looks = job->looks;
     task->words = words_for(run, task->folder, job->pattern);
     return destination_files(&job->destination, job->order.params, &task->files, error) &&
-           folder_spares(&task->files, error) &&
-           claim_path(drafting->claimed, task->files.path, error) &&
-           solo_job_read_inputs(job, error) && consult_docket(task, job, error) &&
+           folder_spares(&task->files, error) && solo_job_read_inputs(job, error) &&
+           claim_files(drafting->claims, &job->order.payload, task->files.path, error) &&
+           sketch(task, job, error) && consult_docket(task, job, error) &&
            (is_dry(plan) || task->is_finished || result_files_check(&task->files, error));
 }
 
-/* `run` has the job's words. Takes `label` over. */
-static void add_task(struct drafting *drafting, struct invocation run, char *label)
+/* Takes `line` and `label` over. */
+static void add_task(struct drafting *drafting, char *line, char *label)
 {
     struct plan *plan = drafting->plan;
     struct task *task = &plan->tasks[plan->count++];
     struct solo_job job = {0};
     struct error error;
-    *task = (struct task){plan->count, label,
+    *task = (struct task){plan->count, label, line,
                           plan->is_array ? text_format("%s/%zu", plan->folder, plan->count)
                                          : text_copy(plan->folder)};
-    bool is_right = (strlen(run.words[0]) <= LONGEST_LINE ||
-                     FAIL(&error, ERROR_PARAMS,
-                          "a job may be %d bytes long; put its arrays in files", LONGEST_LINE)) &&
-                    examine(drafting, task, run, &job, &error);
-    if (is_right) {
+    if (examine(drafting, task, &job, &error)) {
         json_array_append(drafting->params, job.order.params);
         json_array_append_new(drafting->whose, json_integer(task - plan->tasks));
     } else {
@@ -164,12 +199,8 @@ static bool add_tasks_of_file(struct drafting *drafting, struct error *error)
     plan->tasks = allocate(file.count + 1, sizeof *plan->tasks);
     for (size_t i = 0; is_read && i < file.count && drafting->complaints < MOST_COMPLAINTS; i++) {
         const struct job_line *line = &file.lines[i];
-        char *text = text_format("%.*s", (int)line->length, line->text);
-        struct invocation run = *plan->invocation;
-        run.words = (const char *[]){text, NULL};
-        run.word_count = 1;
-        add_task(drafting, run, text_format("%s, line %zu", file.input.name, line->number));
-        free(text);
+        add_task(drafting, text_format("%.*s", (int)line->length, line->text),
+                 text_format("%s, line %zu", file.input.name, line->number));
     }
     job_file_close(&file);
     return is_read;
@@ -204,16 +235,17 @@ enum exit_status plan_draw_up(struct plan *plan, const struct invocation *invoca
     struct error error;
     *plan = (struct plan){invocation, invocation->options[OPTION_DIR],
                           invocation->options[OPTION_FROM]};
-    if (!make_folder(plan, plan->folder, &error) ||
+    if (!read_sbatch_words(invocation, &plan->wishes, &error) ||
+        !make_folder(plan, plan->folder, &error) ||
         (plan->is_array && !add_tasks_of_file(&drafting, &error))) {
         drafting.status = complain(&error);
     } else if (!plan->is_array) {
         plan->tasks = NEW(struct task);
-        add_task(&drafting, *invocation, NULL);
+        add_task(&drafting, NULL, NULL);
     }
     if (json_array_size(drafting.params) > 0)
         vet(&drafting);
-    json_decref(drafting.claimed);
+    json_decref(drafting.claims);
     json_decref(drafting.params);
     json_decref(drafting.whose);
     return drafting.status;
@@ -223,10 +255,12 @@ void plan_clear(struct plan *plan)
 {
     for (struct task *task = plan->tasks; task < plan->tasks + plan->count; task++) {
         free(task->label);
+        free(task->line);
         free(task->folder);
         free(task->words);
         free(task->files.path);
         free(task->slurm_id);
     }
     free(plan->tasks);
+    free(plan->results);
 }

@@ -4,6 +4,10 @@
 
 #include "client/slurm/plan.h"
 
+/* Waits until no other command is submitting from the folder. The caller closes `lock`, unless it
+ * is -1. */
+bool register_lock(const struct plan *plan, int *lock, struct error *error);
+
 /* Gives an id to each unfinished task that Slurm has. False if a different job has its place. */
 bool register_consult(struct plan *plan, struct error *error);
 

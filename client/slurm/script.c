@@ -8,38 +8,6 @@
 #include "client/tool.h"
 #include "common/text.h"
 
-#define THROTTLE "--array=%"
-
-static const char *word_starting(const struct invocation *invocation, const char *start)
-{
-    for (const char **word = invocation->sbatch_words; *word; word++)
-        if (strncmp(*word, start, strlen(start)) == 0)
-            return *word;
-    return NULL;
-}
-
-/* sbatch would take a stray word for the name of a script, and run that. */
-bool check_sbatch_words(const struct invocation *invocation, struct error *error)
-{
-    const char *throttle = word_starting(invocation, THROTTLE), *last = "";
-    for (const char **word = invocation->sbatch_words; *word; last = *word++) {
-        if (**word != '-' && (last[0] != '-' || strchr(last, '=')))
-            return FAIL(error, ERROR_PARAMS, "'%s' is no option of sbatch; a job goes after --",
-                        *word);
-        if (strstr(*word, "{id}") || strstr(*word, "{name}"))
-            return FAIL(error, ERROR_PARAMS, "'%s' would go to sbatch; -o names the results",
-                        *word);
-        bool is_array =
-            strncmp(*word, "--array", strlen("--array")) == 0 || strncmp(*word, "-a", 2) == 0;
-        if (is_array && (*word != throttle || !invocation->options[OPTION_FROM]))
-            return FAIL(error, ERROR_PARAMS,
-                        "an array comes from --from FILE; "
-                        "--array=%%N lets N of its jobs run at once");
-    }
-    return !word_starting(invocation, "--wrap") ||
-           FAIL(error, ERROR_PARAMS, "--wrap would take the place of gpuctl's script");
-}
-
 /* Takes the word over. It need not be UTF-8. */
 static void add_option(json_t *options, char *word)
 {
@@ -63,7 +31,7 @@ static char *log_option(const struct plan *plan, const char *here)
 
 static char *array_option(const struct plan *plan)
 {
-    const char *throttle = word_starting(plan->invocation, THROTTLE), *separator = "";
+    const char *throttle = plan->wishes.throttle, *separator = "";
     char *option = text_copy("--array=");
     for (size_t first = 0, end; first < plan->count; first = end + 1) {
         for (end = first; end < plan->count && is_to_be_submitted(&plan->tasks[end]);)
@@ -83,7 +51,7 @@ static json_t *options_for(const struct plan *plan, const char *here)
     json_t *options = json_array();
     add_option(options, log_option(plan, here));
     for (const char **word = plan->invocation->sbatch_words; *word; word++)
-        if (*word != word_starting(plan->invocation, THROTTLE))
+        if (*word != plan->wishes.throttle)
             add_option(options, text_copy(*word));
     if (plan->is_array)
         add_option(options, array_option(plan));
@@ -108,15 +76,12 @@ static void write_directives(FILE *script, const json_t *options)
 }
 
 /* The warning may come up to a minute early, and a large checkpoint takes some of one. */
-static void write_defaults(FILE *script, const struct invocation *invocation)
+static void write_defaults(FILE *script, const struct sbatch_wishes *wishes)
 {
     fputs("#!/bin/bash\n#SBATCH --job-name=gpud\n#SBATCH --open-mode=append\n", script);
-    if (!word_starting(invocation, "--no-requeue"))
+    if (!wishes->forbids_requeue)
         fputs("#SBATCH --requeue\n#SBATCH --signal=B:USR1@60\n", script);
-    const char *gres = word_starting(invocation, "--gres");
-    if ((!gres || gres == word_starting(invocation, "--gres-flags")) &&
-        !word_starting(invocation, "--gpus") && !word_starting(invocation, "-G") &&
-        !word_starting(invocation, "--tres-per-task"))
+    if (!wishes->names_gpus)
         fputs("#SBATCH --gres=gpu:1\n", script);
 }
 
@@ -151,10 +116,12 @@ bool batch_script_write(struct batch_script *script, const struct plan *plan, st
     char *program = client_program();
     FILE *text = open_memstream(&script->text, &size);
     script->options = options_for(plan, here);
-    write_defaults(text, plan->invocation);
+    write_defaults(text, &plan->wishes);
     write_directives(text, script->options);
     fputs("\ntrap '' USR1 # until gpuctl listens for it\n", text);
     write_command(text, "cd", here, " || exit");
+    if (plan->results) /* a dry run has not made it */
+        write_command(text, "mkdir -p -m 700 --", plan->results, "");
     write_tasks(text, plan);
     write_command(text, "exec", program, " run --requeue \"$@\"");
     fclose(text);

@@ -11,9 +11,6 @@ struct batch_script {
     json_t *options;
 };
 
-/* Whether the user's words for sbatch can go with the script. */
-bool check_sbatch_words(const struct invocation *invocation, struct error *error);
-
 /* Whatever happens, end with batch_script_clear. */
 bool batch_script_write(struct batch_script *script, const struct plan *plan, struct error *error);
 void batch_script_clear(struct batch_script *script);

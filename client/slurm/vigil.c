@@ -16,49 +16,51 @@
 
 struct tally {
     size_t done, failed, running, waiting;
-    double progress; /* summed */
+    double progress;    /* summed */
+    const char *reason; /* for which the first waits, if Slurm gives one */
 };
 
-static void conclude(struct task *task)
+/* False if it cannot be read, or tells of another job of Slurm's. */
+static bool read_own_docket(const struct task *task, struct docket *docket)
+{
+    struct error ignored;
+    return docket_read(docket, task->folder, &ignored) &&
+           text_equals(docket->slurm_id, task->slurm_id);
+}
+
+static void conclude(const struct plan *plan, struct task *task)
 {
     struct docket docket;
-    struct error error;
-    if (docket_read(&docket, task->folder, &error)) {
+    struct error cause = {ERROR_NONE}, error;
+    if (read_own_docket(task, &docket)) {
         task->is_finished = docket_is_fulfilled(&docket, &task->files, task->looks);
-        error_set(&error, ERROR_FAILED, "Slurm's job %s ended with no result%s%s", task->slurm_id,
-                  docket.failure.message[0] ? ": " : "", docket.failure.message);
+        cause = docket.failure;
+    } else {
+        task_look_again(plan, task, &cause);
     }
+    error_set(&error, ERROR_FAILED, "Slurm's job %s ended with no result%s%s", task->slurm_id,
+              cause.message[0] ? ": " : "", cause.message);
     if (!task->is_finished)
         task_complain(task, &error);
     free(task->slurm_id);
     task->slurm_id = NULL;
 }
 
-static double progress_of(const struct task *task)
-{
-    struct docket docket;
-    struct error ignored;
-    docket_read(&docket, task->folder, &ignored);
-    bool is_earlier_runs =
-        docket.progress >= 1 && !docket_is_fulfilled(&docket, &task->files, task->looks);
-    return is_earlier_runs ? 0 : docket.progress;
-}
-
 static struct tally take_stock(struct plan *plan, const json_t *queue)
 {
     struct tally tally = {0};
     for (struct task *task = plan->tasks; task < plan->tasks + plan->count; task++) {
-        if (task->slurm_id && !json_object_get(queue, task->slurm_id))
-            conclude(task);
-        if (!task->slurm_id) {
+        const json_t *job = task->slurm_id ? json_object_get(queue, task->slurm_id) : NULL;
+        struct docket docket;
+        if (task->slurm_id && !job)
+            conclude(plan, task);
+        if (!job)
             ++*(task->is_finished ? &tally.done : &tally.failed);
-            tally.progress++;
-        } else if (field_is(queue, task->slurm_id, "PENDING")) {
-            tally.waiting++;
-        } else {
+        else if (!field_is(job, "state", "PENDING"))
             tally.running++;
-            tally.progress += progress_of(task);
-        }
+        else if (tally.waiting++ == 0 && !field_is(job, "reason", "None"))
+            tally.reason = field_text(job, "reason");
+        tally.progress += !job ? 1 : read_own_docket(task, &docket) ? docket.progress : 0;
     }
     return tally;
 }
@@ -69,6 +71,8 @@ static void show(const struct plan *plan, struct tally tally, char **said)
     double fraction = tally.progress / (double)plan->count;
     char *counts = text_format("%zu of %zu done, %zu running, %zu waiting", tally.done, plan->count,
                                tally.running, tally.waiting);
+    if (tally.reason)
+        text_append(&counts, " (%s)", tally.reason);
     if (tally.failed > 0)
         text_append(&counts, ", %zu failed", tally.failed);
     char *percent = text_format("%3.0f%%", floor(100 * fraction));
@@ -104,8 +108,8 @@ enum exit_status keep_vigil(struct plan *plan)
     interrupt_catch();
     for (json_t *queue; !interrupt_signal() && (queue = ask_patiently(&error));) {
         tally = take_stock(plan, queue);
-        json_decref(queue);
         show(plan, tally, &said);
+        json_decref(queue);
         if (tally.running + tally.waiting == 0)
             break;
         clock_sleep(pause);
@@ -120,6 +124,7 @@ enum exit_status keep_vigil(struct plan *plan)
         return EXIT_UNFINISHED;
     }
     if (tally.failed > 0)
-        say("see the logs in %s; the same command submits what is unfinished", plan->folder);
+        say("see Slurm's logs%s%s; the same command submits what is unfinished",
+            plan->wishes.moves_log ? "" : " in ", plan->wishes.moves_log ? "" : plan->folder);
     return tally.failed > 0 ? EXIT_FAILED : EXIT_DONE;
 }

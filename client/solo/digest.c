@@ -21,10 +21,15 @@ static struct digest spelt(XXH128_hash_t hash)
     return digest;
 }
 
+struct digest digest_of_text(const char *text)
+{
+    return spelt(XXH3_128bits(text, strlen(text)));
+}
+
 struct digest digest_of_json(const json_t *value)
 {
     char *text = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_REAL_PRECISION(17));
-    struct digest digest = spelt(XXH3_128bits(text, strlen(text)));
+    struct digest digest = digest_of_text(text);
     free(text);
     return digest;
 }
@@ -44,7 +49,16 @@ static bool add_file(XXH3_state_t *state, const struct input *input, struct erro
            input_fails(input, error, "%s", count < 0 ? strerror(errno) : "it has been cut short");
 }
 
-bool digest_of_payload(const struct payload *payload, struct digest *digest, struct error *error)
+static void add_file_stamp(XXH3_state_t *state, const struct input *input)
+{
+    const struct stat *about = &input->about;
+    int64_t stamp[] = {(int64_t)about->st_ino, about->st_mtim.tv_sec, about->st_mtim.tv_nsec,
+                       input->offset};
+    XXH3_128bits_update(state, stamp, sizeof stamp);
+}
+
+bool digest_of_payload(const struct payload *payload, enum file_digest way, struct digest *digest,
+                       struct error *error)
 {
     XXH3_state_t state;
     XXH3_128bits_reset(&state);
@@ -52,6 +66,8 @@ bool digest_of_payload(const struct payload *payload, struct digest *digest, str
          input++) {
         if (input->bytes)
             XXH3_128bits_update(&state, input->bytes, array_bytes(&input->array));
+        else if (way == BY_STAMP)
+            add_file_stamp(&state, input);
         else if (!add_file(&state, input, error))
             return false;
     }

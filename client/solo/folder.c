@@ -27,6 +27,7 @@ bool docket_read(struct docket *docket, const char *folder, struct error *error)
                               .idle_requeues = field_integer(notes, "idle_requeues")};
     COPY_FIELD(docket->identity.text, notes, "identity");
     COPY_FIELD(docket->summary, notes, "job");
+    COPY_FIELD(docket->slurm_id, notes, "slurm_id");
     COPY_FIELD(docket->failure.message, notes, "failure");
     COPY_FIELD(docket->written.text, notes, "written");
     json_decref(notes);
@@ -37,10 +38,11 @@ bool docket_write(const struct docket *docket, const char *folder, struct error 
 {
     /* A text that is not UTF-8 is left out. */
     json_t *notes =
-        json_pack("{so* ss sf sI sI so* ss}", "job", json_string(docket->summary), "identity",
-                  docket->identity.text, "progress", docket->progress, "step",
-                  (json_int_t)docket->step, "idle_requeues", (json_int_t)docket->idle_requeues,
-                  "failure", json_string(docket->failure.message), "written", docket->written.text);
+        json_pack("{so* ss so* sf sI sI so* ss}", "job", json_string(docket->summary), "identity",
+                  docket->identity.text, "slurm_id", json_string(docket->slurm_id), "progress",
+                  docket->progress, "step", (json_int_t)docket->step, "idle_requeues",
+                  (json_int_t)docket->idle_requeues, "failure",
+                  json_string(docket->failure.message), "written", docket->written.text);
     bool saved = notes_save(folder, DOCKET, notes, error);
     json_decref(notes);
     return saved;
@@ -98,8 +100,9 @@ bool docket_is_fulfilled(const struct docket *docket, const struct result_files 
 
 bool folder_spares(const struct result_files *files, struct error *error)
 {
+    static const char *const own[] = {DOCKET, LOCK, REGISTER, REGISTER_LOCK, NULL};
     const char *name = files->path ? basename(files->path) : "";
-    return (strcmp(name, DOCKET) != 0 && strcmp(name, LOCK) != 0) ||
+    return !own[choice_index(own, name)] ||
            FAIL(error, ERROR_PARAMS, "%s is the name of a file of gpud's own", name);
 }
 

@@ -7,10 +7,13 @@
 #include "client/solo/digest.h"
 
 #define DAEMON_STATE "gpud.state"
+#define REGISTER "gpud-slurm.json"
+#define REGISTER_LOCK "gpud-slurm.lock"
 
 struct docket {
     struct digest identity; /* empty until a daemon has accepted a job */
     char summary[256];
+    char slurm_id[48]; /* of the last attempt, or empty */
     double progress;
     int64_t step;          /* of the newest checkpoint that an attempt has seen */
     int64_t idle_requeues; /* since that one */
@@ -35,7 +38,7 @@ struct digest stamp_of(const struct result_files *files, struct digest looks);
 bool docket_is_fulfilled(const struct docket *docket, const struct result_files *files,
                          struct digest looks);
 
-/* False if the result would have the name of the docket or the lock. */
+/* False if the result would have the name of a file that gpud keeps in such a folder. */
 bool folder_spares(const struct result_files *files, struct error *error);
 
 /* With the lock: removes what earlier attempts were writing when they were killed. */

@@ -127,10 +127,11 @@ bool solo_job_read_inputs(struct solo_job *job, struct error *error)
     return true;
 }
 
-bool solo_job_identify(const struct solo_job *job, struct digest *identity, struct error *error)
+bool solo_job_identify(const struct solo_job *job, enum file_digest way, struct digest *identity,
+                       struct error *error)
 {
     struct digest inputs;
-    if (!digest_of_payload(&job->order.payload, &inputs, error))
+    if (!digest_of_payload(&job->order.payload, way, &inputs, error))
         return false;
     json_t *both = json_pack("[O s]", job->order.params, inputs.text);
     *identity = digest_of_json(both);

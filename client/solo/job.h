@@ -27,6 +27,7 @@ void solo_job_number(struct solo_job *job, size_t number);
 bool solo_job_read_inputs(struct solo_job *job, struct error *error);
 
 /* Equal for two jobs with the same parameters and the same bytes in their inputs. */
-bool solo_job_identify(const struct solo_job *job, struct digest *identity, struct error *error);
+bool solo_job_identify(const struct solo_job *job, enum file_digest way, struct digest *identity,
+                       struct error *error);
 
 #endif

@@ -186,14 +186,29 @@ def test_any_name_reaches_the_node(cluster, slurm, name):
 def test_the_printed_script_can_be_submitted_by_hand(cluster, slurm):
     comment = 'it\'s \\ "so" #1'
     Path("dir").mkdir()
-    script = slurm("--dry-run", "--comment", comment, "--", "pi", 60, "-o", "pi.txt").stdout
+    script = slurm("--dry-run", "--comment", comment, "--", "pi", 60).stdout
     Path("script").write_bytes(script)
     number = cluster.ask("sbatch", "--parsable", "script")
     eventually(lambda: cluster.jobs("State")[number] == "COMPLETED")
     assert cluster.jobs("Comment")[number] == comment
-    assert Path("pi.txt").read_bytes() == pi_text(60)
+    assert Path("dir/results/1.txt").read_bytes() == pi_text(60)
 
 
-def test_slurms_refusal_is_passed_on(slurm):
+def test_the_same_command_goes_on_right_after_scancel(faults, cluster, slurm, solo):
+    solo.slow_steps(1)
+    job = ["--", "pi", "1M", "-o", "pi.txt"]
+    first = int(slurm(*job).stdout)
+    eventually(lambda: solo.docket("dir").get("progress", 0) > 0.02)
+    cluster.ask("scancel", str(first))
+    assert int(slurm(*job).stdout) > first
+    eventually(lambda: log_has("resumed from"))
+    solo.switch_off("slow_steps")
+    slurm("--wait", *job)
+    assert is_a_million_digits("pi.txt")
+
+
+def test_slurms_answers_are_passed_on(cluster, slurm):
+    assert "to start at" in slurm("--test-only", "--wait", "--", "pi", 100).stderr
+    assert cluster.jobs("State") == {}
     refused = slurm("--partition=none", "--", "pi", 100, status=1)
     assert "invalid partition" in refused.stderr.lower() and refused.stdout == b""
