@@ -210,9 +210,9 @@ EXTRA_DIST = $(KERNELS) $(QUEUE_SCHEMA) $(CHECKPOINT_SCHEMA) $(UNITS:=.in) syste
     systemd/gpud.socket systemd/sysusers/gpud.conf systemd/tmpfiles/gpud.conf \
     client/completion.bash debian/changelog debian/control debian/copyright debian/postrm \
     debian/rules debian/source/format scripts/embed scripts/fuzz scripts/install-packages \
-    scripts/lint scripts/package scripts/setup scripts/start scripts/test bench/array_files.py \
-    bench/array_kernels.py bench/grids.py bench/pi.py \
-    bench/queue_rates.py bench/recovery.py bench/rig.py \
-    bench/sharing.py .clang-format .clang-tidy pyproject.toml
+    scripts/lint scripts/package scripts/setup scripts/start scripts/test bench/array_kernels.py \
+    bench/formats.py bench/grids.py bench/inputs.py bench/interfaces.py bench/jobs.py \
+    bench/peer.py bench/pi.py bench/queue_rates.py bench/ranking.py bench/recovery.py bench/rig.py \
+    bench/round_trip.py bench/rows.py bench/sharing.py .clang-format .clang-tidy pyproject.toml
 
 include tests/tests.am

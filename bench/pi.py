@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from rig import Answer, Daemon, count, read_answers, verdict
@@ -52,6 +53,17 @@ def through_socket(daemon: Daemon, digits: int) -> Times:
     return {"socket": seconds}
 
 
+def add_peer_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--gpupi", metavar="PATH", help="gpupi's pi_bs_gpu")
+    parser.add_argument("--cln", metavar="PATH", help="the pi program of Debian's package pi")
+
+
+def peer_commands(options: argparse.Namespace, digits: int) -> dict[str, list[str]]:
+    """CLN counts the 3 as a digit."""
+    commands = {"gpupi": [options.gpupi, str(digits)], "CLN": [options.cln, str(digits + 1)]}
+    return {name: command for name, command in commands.items() if command[0]}
+
+
 def through_peer(name: str, command: list[str], output: Path) -> Times:
     start = time.perf_counter()
     with output.open("wb") as file:
@@ -79,10 +91,8 @@ def measure(daemon: Daemon, digits: int, output: Path, options: argparse.Namespa
         lambda: through_socket(daemon, digits),
         lambda: through_state_folder(digits, output),
     ]
-    if options.gpupi:
-        trials.append(lambda: through_peer("gpupi", [options.gpupi, str(digits)], output))
-    if options.cln:  # it counts the 3 as a digit
-        trials.append(lambda: through_peer("CLN", [options.cln, str(digits + 1)], output))
+    for name, command in peer_commands(options, digits).items():
+        trials.append(partial(through_peer, name, command, output))
 
     samples = defaultdict(list)
     for trial in trials:
@@ -105,8 +115,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("digits", nargs="*", type=count, help="such as 1e6 270e6")
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--gpupi", metavar="PATH", help="gpupi's pi_bs_gpu")
-    parser.add_argument("--cln", metavar="PATH", help="the pi program of Debian's package pi")
+    add_peer_options(parser)
     parser.add_argument("--answers", metavar="FILE", type=Path, help="check the rows of this table")
     parser.add_argument("--up-to", metavar="DIGITS", type=count, default=10**9, help="of the table")
     options = parser.parse_args()

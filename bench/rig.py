@@ -25,9 +25,10 @@ class Connection:
         finally:
             os.seteuid(own)
 
-    def call(self, method: str, payload: bytes | memoryview = b"", **params: object) -> Any:
+    def call(self, method: str, *payload: bytes | memoryview, **params: object) -> Any:
         self.socket.sendall(request_line(method, params))
-        self.socket.sendall(payload)
+        for part in payload:
+            self.socket.sendall(part)
         return result_in(self.stream.readline())
 
     def call_many(self, method: str, each_params: list[dict[str, object]]) -> list[Any]:

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from rig import Connection, Daemon, count
+from round_trip import round_trip
 
 HOG, GUEST = 61001, 61002
 
@@ -65,24 +66,16 @@ def report(what: str, action: Callable[[], object], runs: int) -> None:
 
 def time_ffts(daemon: Daemon, folder: Path, when: str, points: int, runs: int) -> None:
     signal = np.random.default_rng().standard_normal(2 * points, np.float32).view(np.complex64)
-    inputs = [{"dtype": "complex64", "shape": [points]}]
-    guest = Connection(daemon.path, GUEST)
+    guest, fft = Connection(daemon.path, GUEST), {"kind": "fft"}
     np.save(folder / "x.npy", signal)
     (folder / "x.npy").chmod(0o644)
-
-    def through_socket(durable: bool) -> None:
-        params = {"kind": "fft", "inputs": inputs, "size": signal.nbytes, "durable": durable}
-        job = guest.call("submit", signal.data, **params)["id"]
-        guest.call("wait", id=job)
-        guest.stream.read(guest.call("result", id=job)["size"])
-        guest.call("rm", id=job)
 
     def through_run() -> None:
         gpuctl(daemon.path, GUEST, "run", "fft", "x.npy", "-o", "y.npy")
 
     report(f"{when}, gpuctl run", through_run, runs)
-    report(f"{when}, socket", lambda: through_socket(False), runs)
-    report(f"{when}, socket, durable", lambda: through_socket(True), runs)
+    report(f"{when}, socket", lambda: round_trip(guest, fft, [signal]), runs)
+    report(f"{when}, socket, durable", lambda: round_trip(guest, fft, [signal], True), runs)
     expected = np.fft.fft(signal.astype(np.complex128))
     if np.linalg.norm(np.load(folder / "y.npy") - expected) > 1e-5 * np.linalg.norm(expected):
         raise SystemExit("the FFT is wrong")
