@@ -156,15 +156,16 @@ bench_kernel_times_LDFLAGS = \
 
 KERNELS = \
     kernels/arguments.h kernels/array_arguments.h kernels/band.cl kernels/bellard.cl \
-    kernels/butterfly.cl kernels/chirp.cl kernels/columns.cl kernels/combine.cl kernels/complex.cl \
-    kernels/dft.cl kernels/direct.cl kernels/divisor.cl kernels/dtype.h kernels/elements.cl \
-    kernels/fft.cl kernels/fingerprint.cl kernels/fold.cl kernels/gather.cl kernels/in_doubles.cl \
-    kernels/in_floats.cl kernels/integers.cl kernels/join.cl kernels/lanes.cl kernels/limbs.cl \
-    kernels/map.cl kernels/map_access.cl kernels/map_arguments.h kernels/map_floats.cl \
-    kernels/map_integers.cl kernels/map_runs.cl kernels/map_total.cl kernels/mesh.cl \
-    kernels/overlap.cl kernels/ray.cl kernels/reach.cl kernels/render.cl kernels/residues.cl \
-    kernels/rows.cl kernels/split.cl kernels/survey.cl kernels/text.cl kernels/tiling.cl \
-    kernels/total.cl kernels/volume.cl kernels/volume_arguments.h
+    kernels/butterfly.cl kernels/carry.cl kernels/chirp.cl kernels/columns.cl kernels/combine.cl \
+    kernels/complex.cl kernels/dft.cl kernels/direct.cl kernels/divisor.cl kernels/dtype.h \
+    kernels/elements.cl kernels/fft.cl kernels/fingerprint.cl kernels/fold.cl kernels/gather.cl \
+    kernels/in_doubles.cl kernels/in_floats.cl kernels/integers.cl kernels/join.cl \
+    kernels/lanes.cl kernels/limbs.cl kernels/map.cl kernels/map_access.cl kernels/map_arguments.h \
+    kernels/map_floats.cl kernels/map_integers.cl kernels/map_runs.cl kernels/map_total.cl \
+    kernels/mesh.cl kernels/overlap.cl kernels/ray.cl kernels/reach.cl kernels/render.cl \
+    kernels/residues.cl kernels/rows.cl kernels/schoolbook.cl kernels/split.cl kernels/survey.cl \
+    kernels/text.cl kernels/tiling.cl kernels/total.cl kernels/volume.cl \
+    kernels/volume_arguments.h
 QUEUE_SCHEMA = sql/queue/0001_jobs.sql sql/queue/0002_arrays.sql sql/queue/0003_users.sql \
     sql/queue/0004_grids.sql
 CHECKPOINT_SCHEMA = sql/checkpoint/0001_chunks.sql

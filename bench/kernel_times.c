@@ -227,11 +227,14 @@ static void set_field(const char *assignment)
     const struct {
         const char *prefix;
         unsigned *value;
-    } fields[] = {FIELD(flat_items),   FIELD(row_bits),         FIELD(row_items),
-                  FIELD(column_items), FIELD(column_tile_bits), FIELD(column_max_levels),
-                  FIELD(join_items),   FIELD(join_columns),     FIELD(join_halo),
-                  FIELD(array_items),  FIELD(fft_items),        FIELD(fft_tile_bytes),
-                  FIELD(direct_items), FIELD(map_run),          FIELD(map_run_bytes)};
+    } fields[] = {FIELD(flat_items),       FIELD(row_bits),           FIELD(row_items),
+                  FIELD(column_items),     FIELD(column_tile_bits),   FIELD(column_max_levels),
+                  FIELD(join_items),       FIELD(join_columns),       FIELD(join_halo),
+                  FIELD(array_items),      FIELD(fft_items),          FIELD(fft_tile_bytes),
+                  FIELD(few_rows),         FIELD(few_row_items),      FIELD(schoolbook_places),
+                  FIELD(schoolbook_items), FIELD(schoolbook_columns), FIELD(schoolbook_terms),
+                  FIELD(seed_places),      FIELD(direct_items),       FIELD(map_run),
+                  FIELD(map_run_bytes)};
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         size_t length = strlen(fields[i].prefix);
         if (strncmp(assignment, fields[i].prefix, length) == 0) {

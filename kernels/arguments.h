@@ -17,7 +17,7 @@ typedef ulong uint64_t;
 #define LIMB_PRIMES 5 /* those that big numbers use, whose product is 2^148.1 */
 #define NTT_MAX_DEPTH 23
 #define NTT_MIN_CELL 5
-#define NTT_MAX_CELL 8
+#define NTT_MAX_CELL 9
 #define NTT_MAX_LEAF_BITS 3
 #define NTT_TOP_LEVELS 3
 
@@ -29,8 +29,8 @@ typedef ulong uint64_t;
 #define BELLARD_FRACTION_COUNT 7
 
 #define COMBINE_TERMS 3
-#define JOIN_HALO 2 /* how many later coefficients a limb depends on */
-#define SUM_WORDS 4 /* the 32-bit words of a total that work items add to */
+#define CARRY_HALO 2 /* how many later coefficients a limb depends on */
+#define SUM_WORDS 4  /* the 32-bit words of a total that work items add to */
 
 /* The base of the limbs. */
 struct radix {
@@ -79,6 +79,14 @@ struct join_pass {
     uint32_t scale[LIMB_PRIMES][2];
     /* In base radix.root: the product of all primes but the i-th, and last minus that of all. */
     int32_t cofactor[LIMB_PRIMES + 1][5];
+};
+
+struct schoolbook_pass {
+    struct radix radix;
+    struct span output, addend;
+    struct span factor, number; /* the number's shift is for the factor's first limb */
+    int32_t weight;
+    uint32_t extend;
 };
 
 struct combine_pass {

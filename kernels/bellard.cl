@@ -1,16 +1,18 @@
 /* Terms of Bellard's series for pi, shifted left and taken modulo 2^128.
  *
  * Each fraction adds weight * floor(2^e / m), with e >= 128. Only r = 2^e mod m is needed for that,
- * since the quotient is -r / m modulo 2^128. WORD_BITS, 32 or 64, must hold every m and e. */
+ * since the quotient is -r / m modulo 2^128. WORD_BITS, 32 or 64, must hold every m. */
 
 #if WORD_BITS == 32
 typedef uint word;
 typedef uints words;
 #define HIGH_PRODUCT high_product
+#define TO_WORDS(value) CONVERT(uint, value)
 #else
 typedef ulong word;
 typedef ulongs words;
 #define HIGH_PRODUCT mul_hi
+#define TO_WORDS(value) (value)
 #endif
 
 constant int fractions[BELLARD_FRACTION_COUNT][3] = {BELLARD_FRACTIONS};
@@ -62,7 +64,8 @@ OUTLINE void add_terms(longs sum[SUM_WORDS], ulong first, const struct series_pa
         terms.lane[i] = min(first + i, pass->end_term - 1);
         signs[i] = (first + i < pass->end_term) * (1 - 2 * (int)(terms.lane[i] % 2));
     }
-    words term = terms.all, exponent = (word)(pass->exponent - WORD_BITS) - 10 * term;
+    words term = terms.all;
+    ulongs exponent = pass->exponent - WORD_BITS - 10 * CONVERT(ulong, term);
 
     words m[BELLARD_FRACTION_COUNT], inverse[BELLARD_FRACTION_COUNT], x[BELLARD_FRACTION_COUNT];
     UNROLL_ON_GPU
@@ -72,10 +75,11 @@ OUTLINE void add_terms(longs sum[SUM_WORDS], ulong first, const struct series_pa
         x[i] = -m[i] % m[i];
     }
     ulong largest_exponent = pass->exponent - WORD_BITS - 10 * first;
-    for (word bit = 1UL << (63 - clz(largest_exponent)); bit; bit >>= 1) {
+    for (int place = 63 - clz(largest_exponent); place >= 0; place--) {
+        words bit = TO_WORDS(exponent >> place) & 1;
         UNROLL
         for (int i = 0; i < BELLARD_FRACTION_COUNT; i++)
-            x[i] = power_step(x[i], m[i], inverse[i], exponent & bit);
+            x[i] = power_step(x[i], m[i], inverse[i], bit);
     }
     UNROLL_ON_GPU
     for (int i = 0; i < BELLARD_FRACTION_COUNT; i++)

@@ -4,12 +4,6 @@
  * Each plane is seen as a matrix of eight rows. A group takes TILE_COLUMNS columns, of which the
  * last HALO_COLUMNS only supply carries and are the next group's first. */
 
-/* A coefficient of the product: low + middle * base + high * base^2. */
-typedef struct {
-    long low[8][TILE_COLUMNS], middle[8][TILE_COLUMNS];
-    int high[8][TILE_COLUMNS];
-} coefficients;
-
 INLINE int wrapped(int index, int length)
 {
     return index >= length ? index - length : index;
@@ -24,7 +18,7 @@ INLINE int position(struct span span, int row, int column, int length)
 INLINE bool reaches_output(const struct join_pass *pass, int row, int column)
 {
     int at = position(pass->output, row, column, pass->length);
-    return at < pass->output.count + JOIN_HALO || at > (int)pass->length - LANES;
+    return at < pass->output.count + CARRY_HALO || at > (int)pass->length - LANES;
 }
 
 INLINE longs folded_addend(global const long *addend, const struct join_pass *pass, int row,
@@ -34,15 +28,6 @@ INLINE longs folded_addend(global const long *addend, const struct join_pass *pa
     longs sum =
         load_limbs(addend, pass->addend, at) + load_limbs(addend, pass->addend, at + length);
     return LANES == 1 ? sum : sum + load_limbs(addend, pass->addend, at - length);
-}
-
-/* Splits a sum below 2^60 into quotient * root + remainder, with |remainder| < 1.6 * root. */
-INLINE ints divide_by_root(longs sum, struct radix radix, ints *remainder)
-{
-    longs scaled = signed_product(CONVERT(int, sum >> 30), radix.root_reciprocal);
-    ints quotient = CONVERT(int, scaled >> 30) + 1;
-    *remainder = AS(int, CONVERT(uint, sum) - AS(uint, quotient) * (uint)radix.root);
-    return quotient;
 }
 
 /* The coefficient is the sum of share[i] * cofactor[i], less the nearest multiple of all primes. */
@@ -61,8 +46,8 @@ INLINE void find_shares(ints share[LIMB_PRIMES + 1], uints residues[LIMB_PRIMES]
     share[LIMB_PRIMES] = multiples >> 26;
 }
 
-INLINE void store_coefficient(SHARED coefficients *tile, int row, int slot, longs addend,
-                              const ints share[LIMB_PRIMES + 1], const struct join_pass *pass)
+INLINE void join_shares(SHARED coefficients *tile, int slot, longs addend,
+                        const ints share[LIMB_PRIMES + 1], const struct join_pass *pass)
 {
     longs sum[4] = {addend, 0, 0, 0};
     UNROLL
@@ -71,14 +56,8 @@ INLINE void store_coefficient(SHARED coefficients *tile, int row, int slot, long
         for (int i = 0; i <= LIMB_PRIMES; i++)
             sum[digit] += signed_product(share[i], pass->cofactor[i][digit]);
     }
-    int root = pass->radix.root;
-    ints low_rest, low_carry = divide_by_root(sum[1], pass->radix, &low_rest);
-    ints middle_rest, middle_carry = divide_by_root(sum[3], pass->radix, &middle_rest);
-    VECTOR_AT(SHARED, long, &tile->low[row][slot]) = sum[0] + signed_product(low_rest, root);
-    VECTOR_AT(SHARED, long, &tile->middle[row][slot]) =
-        sum[2] + signed_product(middle_rest, root) + CONVERT(long, low_carry);
-    VECTOR_AT(SHARED, int, &tile->high[row][slot]) =
-        share[LIMB_PRIMES] * pass->cofactor[LIMB_PRIMES][4] + middle_carry;
+    store_coefficient(tile, slot, sum, share[LIMB_PRIMES] * pass->cofactor[LIMB_PRIMES][4],
+                      pass->radix);
 }
 
 /* A column past the right edge is one from the left edge, a row further on. */
@@ -100,7 +79,7 @@ INLINE void load_column(uints x[8], global const uints *planes, global const uin
     }
 }
 
-OUTLINE void gather_column(SHARED coefficients *tile, int slot, int column,
+OUTLINE void gather_column(SHARED coefficients tile[8], int slot, int column,
                            global const uints *planes, global const long *addend,
                            global const uint2 *roots, const struct join_pass *pass)
 {
@@ -114,18 +93,11 @@ OUTLINE void gather_column(SHARED coefficients *tile, int slot, int column,
             continue;
         ints share[LIMB_PRIMES + 1];
         find_shares(share, residues, row, pass);
-        store_coefficient(tile, row, slot, folded_addend(addend, pass, row, column), share, pass);
+        join_shares(&tile[row], slot, folded_addend(addend, pass, row, column), share, pass);
     }
 }
 
-/* What the coefficients at `slot` and after it add up to at that place. */
-INLINE longs sum_at(SHARED const coefficients *tile, int row, int slot)
-{
-    return VECTOR_AT(SHARED const, long, &tile->low[row][slot]) +
-           VECTOR_AT(SHARED const, long, &tile->middle[row][slot + 1]);
-}
-
-OUTLINE void carry_column(SHARED const coefficients *tile, int slot, int column,
+OUTLINE void carry_column(SHARED const coefficients tile[8], int slot, int column,
                           global long *output, const struct join_pass *pass)
 {
     int length = pass->length;
@@ -134,8 +106,7 @@ OUTLINE void carry_column(SHARED const coefficients *tile, int slot, int column,
         int at = position(pass->output, row, column, length);
         if (at >= pass->output.count && at <= length - LANES)
             continue;
-        longs limb = balanced(sum_at(tile, row, slot), sum_at(tile, row, slot + 1), pass->radix) +
-                     CONVERT(long, VECTOR_AT(SHARED const, int, &tile->high[row][slot + 2]));
+        longs limb = limb_at(&tile[row], slot, pass->radix);
         store_limbs(limb, output, pass->output, at, pass->extend);
         if (LANES > 1)
             store_limbs(limb, output, pass->output, at - length, pass->extend);
@@ -146,18 +117,18 @@ KERNEL join(global long *output, global const uints *restrict planes,
             global const long *restrict addend, global const uint2 *restrict roots,
             struct join_pass pass)
 {
-    SHARED coefficients tile __attribute__((aligned(64)));
+    SHARED coefficients tile[8] __attribute__((aligned(64)));
     int width = pass.length / 8, first_column = get_group_id(0) * (TILE_COLUMNS - HALO_COLUMNS);
 
     FOR_SHARE (item, TILE_COLUMNS / LANES) {
         int slot = item * LANES;
         if (first_column + slot < width + HALO_COLUMNS)
-            gather_column(&tile, slot, first_column + slot, planes, addend, roots, &pass);
+            gather_column(tile, slot, first_column + slot, planes, addend, roots, &pass);
     }
     SYNCHRONIZE(CLK_LOCAL_MEM_FENCE);
     FOR_SHARE (item, (TILE_COLUMNS - HALO_COLUMNS) / LANES) {
         int slot = item * LANES;
         if (first_column + slot < width)
-            carry_column(&tile, slot, first_column + slot, output, &pass);
+            carry_column(tile, slot, first_column + slot, output, &pass);
     }
 }

@@ -10,6 +10,7 @@
 #define ROW_WORDS (CELL * CELLS)
 #define PADDED(cell) ((cell) + ((cell) >> 4 << 1)) /* spreads each stage over the banks */
 #define PITCH (PADDED(CELLS) + 4)
+#define TEAMS ((8 * ITEMS + CELLS - 1) / CELLS) /* which share the words of a cell */
 #define LONGEST_LEAF (CELL << NTT_MAX_LEAF_BITS)
 
 typedef struct {
@@ -103,12 +104,13 @@ INLINE void outer_stage(const rows *row, enum direction direction)
 INLINE void inner_stage(const rows *row, int top_level, enum direction direction)
 {
     uint shift = ROW_BITS - 3 - top_level;
-    FOR_SHARE (item, CELLS / 8) {
+    FOR_SHARE (piece, TEAMS * CELLS / 8) {
+        uint item = piece % (CELLS / 8), team = piece / (CELLS / 8);
         radix8 stage;
         plan_in_row(&stage, row, top_level, item >> shift, direction);
-        SHARED uints *slot = row->tile + PADDED(first_of_eight(item, shift));
+        SHARED uints *slot = row->tile + team * PITCH + PADDED(first_of_eight(item, shift));
         NO_UNROLL
-        for (int word = 0; word < CELL; word++, slot += PITCH) {
+        for (uint word = team; word < CELL; word += TEAMS, slot += TEAMS * PITCH) {
             uints x[8];
             UNROLL
             for (int k = 0; k < 8; k++)
@@ -127,7 +129,7 @@ INLINE void multiply_cell(uints *out, const uints *window, const uints *factor, 
 {
     UNROLL
     for (int i = 0; i < CELL; i++) {
-        ulongs sum = 0; /* of eight products at most, so below 2p * 2^32 */
+        ulongs sum = 0; /* of nine products at most, so below 3p * 2^32 */
         UNROLL
         for (int j = 0; j < CELL; j++)
             sum += wide_product(window[i - j], factor[j]);

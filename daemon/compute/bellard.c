@@ -34,7 +34,7 @@ void bellard_init(struct bellard *series, struct device *device, const struct sh
         .lanes = shape->lanes,
         .exponent = exponent,
         .end_term = (exponent - FRACTION_BITS) / 10 + 1,
-        .use_wide = exponent > UINT32_MAX,
+        .narrow_terms = UINT32_MAX / 10,
     };
 }
 
@@ -47,7 +47,7 @@ bool bellard_advance(struct bellard *series, uint64_t terms)
 {
     terms = MIN(terms, series->end_term - series->next_term);
     struct series_pass pass = {series->next_term, series->next_term + terms, series->exponent};
-    struct kernel kernel = series->use_wide ? series->wide : series->narrow;
+    struct kernel kernel = pass.end_term <= series->narrow_terms ? series->narrow : series->wide;
     uint64_t terms_for_each_item = (uint64_t)TERMS_FOR_EACH_LANE * series->lanes;
     LAUNCH(series->device, kernel, grid_covering(kernel, howmany(terms, terms_for_each_item)),
            BUFFER(series->total), VALUE(pass));

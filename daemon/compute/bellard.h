@@ -12,7 +12,7 @@ struct bellard {
     unsigned lanes;
     uint64_t exponent;
     uint64_t next_term, end_term;
-    bool use_wide; /* whether 32-bit words are too short */
+    uint64_t narrow_terms; /* the first so many have 32-bit denominators */
 };
 
 /* `position` is at least 64. */

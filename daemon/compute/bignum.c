@@ -14,19 +14,15 @@ static uint32_t points_for(int places)
     return (uint32_t)places + 1;
 }
 
-static size_t planes_bytes(const struct shape *shape, int places)
+uint64_t spectrum_bytes(int result_places)
 {
-    return ntt_planes_bytes(ntt_plan_for(shape, points_for(places)), LIMB_PRIMES);
-}
-
-uint64_t arithmetic_largest_buffer(int max_places)
-{
-    return planes_bytes(&shape_gpu, max_places); /* whose shortest plan is the longest */
+    const struct shape *shape = &shape_gpu; /* whose shortest plan is the longest */
+    return ntt_planes_bytes(ntt_plan_for(shape, points_for(result_places)), LIMB_PRIMES);
 }
 
 uint64_t arithmetic_bytes(int max_places)
 {
-    return 2 * planes_bytes(&shape_gpu, max_places) + planes_bytes(&shape_gpu, max_places / 2) +
+    return 2 * spectrum_bytes(max_places) +
            MAX(ntt_tables_bytes(&shape_gpu, points_for(max_places), LIMB_PRIMES),
                ntt_tables_bytes(&shape_cpu, points_for(max_places), LIMB_PRIMES));
 }
@@ -72,11 +68,20 @@ static void load_kernels(struct arithmetic *arithmetic, const struct shape *shap
         .items = shape->flat_items,
     };
     const struct program_recipe join = {
-        .files = {"butterfly.cl", "limbs.cl", "join.cl"},
+        .files = {"butterfly.cl", "limbs.cl", "carry.cl", "join.cl"},
         .lanes = shape->lanes,
         .items = shape->join_items,
         .macros = {{"TILE_COLUMNS", shape->join_columns}, {"HALO_COLUMNS", shape->join_halo}},
     };
+    const struct program_recipe schoolbook = {
+        .files = {"limbs.cl", "carry.cl", "schoolbook.cl"},
+        .lanes = shape->lanes,
+        .items = shape->schoolbook_items,
+        .macros = {{"COLUMNS", shape->schoolbook_columns},
+                   {"TILE_COLUMNS", shape->schoolbook_columns + CARRY_HALO},
+                   {"TERMS", shape->schoolbook_terms}},
+    };
+    arithmetic->schoolbook = device_kernel(arithmetic->device, &schoolbook, "schoolbook");
     arithmetic->split = device_kernel(arithmetic->device, &flat, "split");
     arithmetic->combine = device_kernel(arithmetic->device, &flat, "combine");
     arithmetic->join = device_kernel(arithmetic->device, &join, "join");
@@ -89,9 +94,8 @@ void arithmetic_init(struct arithmetic *arithmetic, struct device *device,
         .device = device,
         .hex = hex,
         .radix = radix_for(hex),
-        .work = device_allocate(device, planes_bytes(shape, max_places)),
-        .factor.buffer = device_allocate(device, planes_bytes(shape, max_places)),
-        .half.buffer = device_allocate(device, planes_bytes(shape, max_places / 2)),
+        .work = device_allocate(device, spectrum_bytes(max_places)),
+        .factor.buffer = device_allocate(device, spectrum_bytes(max_places)),
         .one = big_in(big_allocate(device, 1), 0, 1),
     };
     ntt_init(&arithmetic->ntt, device, shape, points_for(max_places), LIMB_PRIMES);
@@ -105,7 +109,6 @@ void arithmetic_destroy(struct arithmetic *arithmetic)
     ntt_destroy(&arithmetic->ntt);
     device_release(arithmetic->work);
     device_release(arithmetic->factor.buffer);
-    device_release(arithmetic->half.buffer);
     device_release(arithmetic->one.buffer);
 }
 
@@ -248,11 +251,44 @@ static void join(struct arithmetic *arithmetic, struct ntt_plan plan, int first,
            BUFFER(arithmetic->ntt.tables.roots), VALUE(pass));
 }
 
+/* The schoolbook kernel writes while it reads, so a factor in the output's buffer has to move. */
+static struct big set_aside(struct arithmetic *arithmetic, struct big number, struct big output,
+                            cl_mem room)
+{
+    if (number.buffer != output.buffer)
+        return number;
+    struct big copy = big_in(room, number.first - 1, number.end); /* which takes any carry */
+    big_half_sum(arithmetic, copy, TERMS({2, number}));
+    return copy;
+}
+
+static void multiply_by_terms(struct arithmetic *arithmetic, struct big factor, struct big number,
+                              const struct product *product)
+{
+    struct big output = product->output;
+    struct schoolbook_pass pass = {
+        .radix = arithmetic->radix,
+        .output = span_from(output, output.first),
+        .addend = span_from(product->addend, output.first),
+        .factor = span_from(factor, factor.first),
+        .number = span_from(number, output.first - factor.first),
+        .weight = product->weight,
+        .extend = product->extend,
+    };
+    size_t in_a_group = arithmetic->ntt.shape.schoolbook_columns - CARRY_HALO;
+    cl_mem addend = buffer_of(arithmetic, product->addend);
+    LAUNCH(arithmetic->device, arithmetic->schoolbook,
+           GRID(howmany((size_t)places_in(output), in_a_group), 1, 1), BUFFER(output.buffer),
+           BUFFER(factor.buffer), BUFFER(number.buffer), BUFFER(addend), VALUE(pass));
+}
+
 void big_transform_into(struct arithmetic *arithmetic, struct spectrum *spectrum, struct big number,
                         int result_places)
 {
+    *spectrum = (struct spectrum){spectrum->buffer, .number = number};
+    if (points_for(result_places) <= arithmetic->ntt.shape.schoolbook_places)
+        return;
     spectrum->plan = ntt_plan_for(&arithmetic->ntt.shape, points_for(result_places));
-    spectrum->first = number.first;
     split(arithmetic, spectrum->buffer, number, spectrum->plan);
     ntt_transform(&arithmetic->ntt, spectrum->plan, spectrum->buffer);
 }
@@ -264,20 +300,29 @@ void big_transform(struct arithmetic *arithmetic, struct big number, int result_
 
 void big_multiply(struct arithmetic *arithmetic, struct big number, struct product product)
 {
-    const struct spectrum *factor = &arithmetic->factor;
-    if (product.kept) {
-        product.kept->plan = factor->plan;
-        product.kept->first = number.first;
+    struct spectrum *factor = &arithmetic->factor;
+    if (product.kept)
+        *product.kept = (struct spectrum){product.kept->buffer, factor->plan, number};
+    if (factor->plan.length == 0) {
+        factor->number = set_aside(arithmetic, factor->number, product.output, factor->buffer);
+        number = set_aside(arithmetic, number, product.output, arithmetic->work);
+        multiply_by_terms(arithmetic, factor->number, number, &product);
+        return;
     }
     split(arithmetic, arithmetic->work, number, factor->plan);
     ntt_multiply(&arithmetic->ntt, factor->plan, arithmetic->work, factor->buffer,
                  product.kept ? product.kept->buffer : NULL);
-    join(arithmetic, factor->plan, factor->first + number.first, &product);
+    join(arithmetic, factor->plan, factor->number.first + number.first, &product);
 }
 
-void big_square(struct arithmetic *arithmetic, const struct spectrum *spectrum,
-                struct product product)
+void big_square(struct arithmetic *arithmetic, struct spectrum *spectrum, struct product product)
 {
+    if (spectrum->plan.length == 0) {
+        spectrum->number =
+            set_aside(arithmetic, spectrum->number, product.output, spectrum->buffer);
+        multiply_by_terms(arithmetic, spectrum->number, spectrum->number, &product);
+        return;
+    }
     ntt_square(&arithmetic->ntt, spectrum->plan, arithmetic->work, spectrum->buffer);
-    join(arithmetic, spectrum->plan, 2 * spectrum->first, &product);
+    join(arithmetic, spectrum->plan, 2 * spectrum->number.first, &product);
 }

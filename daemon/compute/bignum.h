@@ -18,17 +18,19 @@ struct big {
     int offset, first, end;
 };
 
-/* A transformed number. Products with it are modulo base^plan.length - 1. */
+/* A number that is ready to be a factor. If its products are long it is transformed, and they are
+ * modulo base^plan.length - 1. If they are short, the plan's length is 0 and they read the number's
+ * own limbs. So nothing but those products may change the limbs while the spectrum is in use. */
 struct spectrum {
     cl_mem buffer;
     struct ntt_plan plan;
-    int first;
+    struct big number;
 };
 
 /* output = weight * (the factors) + addend
  *
- * The product wraps around, so the result is right if it fits in fewer places than the transform is
- * long, however long the product and the addend (twice that, at most) are themselves. */
+ * The product may wrap around, so the result is right if it fits in fewer places than the transform
+ * is long, however long the product and the addend (twice that, at most) are themselves. */
 struct product {
     struct big output;
     int weight; /* times the shorter factor's places, it must not pass NTT_MAX_LENGTH */
@@ -47,12 +49,11 @@ struct arithmetic {
     bool hex;
     struct radix radix;
     struct ntt ntt;
-    struct kernel split, join, combine;
+    struct kernel split, join, schoolbook, combine;
     struct join_pass join_constants;
     uint32_t residue_scale[LIMB_PRIMES];
     cl_mem work;            /* planes of the product in progress */
     struct spectrum factor; /* the latest big_transform */
-    struct spectrum half;   /* room to keep a spectrum of half the longest length */
     struct big one;
 };
 
@@ -61,9 +62,9 @@ void arithmetic_init(struct arithmetic *arithmetic, struct device *device,
                      const struct shape *shape, bool hex, int max_places);
 void arithmetic_destroy(struct arithmetic *arithmetic);
 
-/* The device memory that this takes on any shape of device, and its largest buffer. */
+/* The device memory that this takes on any shape of device. No buffer is larger than a spectrum. */
 uint64_t arithmetic_bytes(int max_places);
-uint64_t arithmetic_largest_buffer(int max_places);
+uint64_t spectrum_bytes(int result_places);
 
 cl_mem big_allocate(struct device *device, int places);
 
@@ -91,7 +92,6 @@ void big_transform_into(struct arithmetic *arithmetic, struct spectrum *spectrum
                         int result_places);
 
 void big_multiply(struct arithmetic *arithmetic, struct big number, struct product product);
-void big_square(struct arithmetic *arithmetic, const struct spectrum *spectrum,
-                struct product product);
+void big_square(struct arithmetic *arithmetic, struct spectrum *spectrum, struct product product);
 
 #endif

@@ -2,14 +2,17 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "common/memory.h"
+#include "daemon/compute/fixed.h"
 #include "daemon/compute/total.h"
 #include "daemon/device/program.h"
 
 uint64_t digits_bytes(int places, bool hex)
 {
-    return (uint64_t)(places - 1) * (uint64_t)radix_digits(hex) + FRAME_BYTES;
+    uint64_t text = (uint64_t)(places - 1) * (uint64_t)radix_digits(hex) + FRAME_BYTES;
+    return MAX(text, fixed_root_bytes(places));
 }
 
 void digits_init(struct digits *digits, const struct arithmetic *arithmetic, uint64_t count,

@@ -14,6 +14,7 @@ struct digits {
     cl_mem text, strays;
 };
 
+/* The size of the text's buffer. Until it is written, a square root can work in it. */
 uint64_t digits_bytes(int places, bool hex);
 
 /* For `count` digits after the point, of a number of `places` places. */

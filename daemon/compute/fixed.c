@@ -10,6 +10,11 @@ int fixed_half(int places)
     return (places + 1) / 2 + 1;
 }
 
+uint64_t fixed_root_bytes(int places)
+{
+    return spectrum_bytes(fixed_half(places));
+}
+
 /* With number = high + low, the square is high^2 + 2 high low, and low^2 is below the last place.
  * That costs as much as one transform of twice the length, in half the memory. */
 struct big fixed_square(struct arithmetic *arithmetic, cl_mem output, struct big number,
@@ -53,36 +58,39 @@ static void transform_inverse(struct arithmetic *arithmetic, struct newton start
 }
 
 /* root += y (number - root^2), from fixed_half(places) to root's places. The spectrum of the known
- * half must be in arithmetic->half. Leaves y as the transformed factor. */
+ * half must be in `known`. Leaves y as the transformed factor. */
 static void improve_root(struct arithmetic *arithmetic, struct big root, struct big number,
-                         struct newton start)
+                         struct newton start, struct spectrum *known)
 {
     struct big error = big_in(start.scratch, fixed_half(root.end) - 1, root.end);
-    big_square(arithmetic, &arithmetic->half,
+    big_square(arithmetic, known,
                (struct product){error, .weight = -1, .addend = big_part(number, 0, root.end)});
     transform_inverse(arithmetic, start, root.end);
     correct(arithmetic, root, error, 1);
 }
 
 /* Schönhage's coupled iteration: brings the root and its inverse to root's places, and leaves the
- * root's spectrum in arithmetic->half, where the next level squares it. */
+ * root's spectrum in `known`, where the next level squares it. */
 static void reach_root_and_inverse(struct arithmetic *arithmetic, struct big root,
-                                   struct big number, struct newton start)
+                                   struct big number, struct newton start, struct spectrum *known)
 {
     if (root.end <= start.known) {
-        big_transform_into(arithmetic, &arithmetic->half, root, root.end);
+        big_transform_into(arithmetic, known, root, root.end);
         return;
     }
-    reach_root_and_inverse(arithmetic, big_part(root, 0, fixed_half(root.end)), number, start);
-    improve_root(arithmetic, root, number, start);
-    improve_inverse(arithmetic, root, start, &arithmetic->half);
+    reach_root_and_inverse(arithmetic, big_part(root, 0, fixed_half(root.end)), number, start,
+                           known);
+    improve_root(arithmetic, root, number, start, known);
+    improve_inverse(arithmetic, root, start, known);
 }
 
 void fixed_root(struct arithmetic *arithmetic, struct big root, struct big number,
-                struct newton start)
+                struct newton start, cl_mem room)
 {
-    reach_root_and_inverse(arithmetic, big_part(root, 0, fixed_half(root.end)), number, start);
-    improve_root(arithmetic, root, number, start);
+    struct spectrum known = {room};
+    reach_root_and_inverse(arithmetic, big_part(root, 0, fixed_half(root.end)), number, start,
+                           &known);
+    improve_root(arithmetic, root, number, start, &known);
 }
 
 static void reach_inverse(struct arithmetic *arithmetic, struct big x, struct newton start)

@@ -26,9 +26,10 @@ struct big fixed_square(struct arithmetic *arithmetic, cl_mem output, struct big
                         cl_mem scratch);
 
 /* For a number in [1/4, 1]. The known places are those of `root` and of inverse = 1 / (2 root).
- * Both are improved where they are. */
+ * Both are improved where they are. `room` has fixed_root_bytes. */
 void fixed_root(struct arithmetic *arithmetic, struct big root, struct big number,
-                struct newton start);
+                struct newton start, cl_mem room);
+uint64_t fixed_root_bytes(int places);
 
 /* For a numerator up to 1 and a divisor in [1/8, 1].
  * The known places are those of inverse = 1 / (2 divisor). */

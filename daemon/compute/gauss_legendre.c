@@ -3,8 +3,6 @@
 #include <math.h>
 #include <sys/param.h>
 
-#define MAX_SEED_PLACES 256
-
 /* c_k < 3.4 exp(-pi 2^(k-1)), so 4 c_k has at least this many zero bits after the point. */
 static double zero_bits_of_c(int iteration)
 {
@@ -34,7 +32,8 @@ uint64_t gauss_legendre_bytes(int places)
 
 static void init_seed(struct gauss_legendre *state)
 {
-    state->seed.places = MIN(MAX_SEED_PLACES, fixed_half(state->places));
+    state->seed.places =
+        MIN((int)state->arithmetic->ntt.shape.seed_places, fixed_half(state->places));
     mp_bitcnt_t bits = 64 * (mp_bitcnt_t)(state->seed.places + 2);
     mpf_init2(state->seed.a, bits);
     mpf_init2(state->seed.b, bits);
@@ -78,7 +77,8 @@ static struct big new_number(struct gauss_legendre *state, long power_of_two)
     return number;
 }
 
-void gauss_legendre_init(struct gauss_legendre *state, struct arithmetic *arithmetic, int places)
+void gauss_legendre_init(struct gauss_legendre *state, struct arithmetic *arithmetic, int places,
+                         cl_mem room)
 {
     struct device *device = arithmetic->device;
     *state = (struct gauss_legendre){
@@ -88,6 +88,7 @@ void gauss_legendre_init(struct gauss_legendre *state, struct arithmetic *arithm
         .b = big_allocate(device, places),
         .inverse = big_allocate(device, fixed_half(places)),
         .spare = {big_allocate(device, places), big_allocate(device, places)},
+        .room = room,
     };
     state->a = new_number(state, 0);
     state->b_squared = new_number(state, -1);
@@ -119,7 +120,7 @@ static struct big take_root(struct gauss_legendre *state)
         big_set(state->arithmetic, big_part(b, 0, state->seed.places), state->seed.b);
         start = seed_inverse(state, state->seed.b);
     }
-    fixed_root(state->arithmetic, b, state->b_squared, start);
+    fixed_root(state->arithmetic, b, state->b_squared, start, state->room);
     state->has_last_root = true;
     return b;
 }

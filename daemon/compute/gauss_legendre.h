@@ -21,6 +21,7 @@ struct gauss_legendre {
     struct big a, b_squared, c_squared;
     struct big scaled_t; /* t / 2^(iteration - 1), which takes no large multiplier to update */
     cl_mem b, inverse, spare[2];
+    cl_mem room;        /* borrowed */
     bool has_last_root; /* in b, with its inverse */
     /* The same iteration to a few places, from which Newton's method starts. */
     struct {
@@ -38,7 +39,9 @@ struct pi_fraction {
 int gauss_legendre_iterations(int places, struct radix radix);
 uint64_t gauss_legendre_bytes(int places);
 
-void gauss_legendre_init(struct gauss_legendre *state, struct arithmetic *arithmetic, int places);
+/* Each iteration writes over `room`, which has fixed_root_bytes. */
+void gauss_legendre_init(struct gauss_legendre *state, struct arithmetic *arithmetic, int places,
+                         cl_mem room);
 void gauss_legendre_destroy(struct gauss_legendre *state);
 
 /* To go on from the end of an earlier run's iteration: skip to it, fill the saved numbers' buffers,

@@ -56,13 +56,15 @@ void ntt_init(struct ntt *ntt, struct device *device, const struct shape *shape,
         .columns_inverse = device_kernel(device, &columns, "columns_inverse"),
     };
     for (unsigned cell = NTT_MIN_CELL; cell <= NTT_MAX_CELL; cell++) {
-        const struct program_recipe rows = {
+        struct program_recipe rows = {
             .files = {"butterfly.cl", "rows.cl"},
             .lanes = shape->lanes,
             .items = shape->row_items,
             .macros = {{"ROW_BITS", shape->row_bits}, {"CELL", cell}},
         };
         ntt->rows[cell] = device_kernel(device, &rows, "transform_rows");
+        rows.items = shape->few_row_items;
+        ntt->few_rows[cell] = device_kernel(device, &rows, "transform_rows");
     }
 }
 
@@ -115,10 +117,11 @@ static void run_rows(struct ntt *ntt, struct ntt_plan plan, enum row_mode mode, 
     };
     assert(row_count(&ntt->shape, plan) <= ntt->tables.rows);
     kept = kept ? kept : data; /* the kernel offsets every pointer, used or not */
-    LAUNCH(ntt->device, ntt->rows[plan.cell],
-           GRID(row_count(&ntt->shape, plan) / ntt->shape.lanes, ntt->primes, 1), BUFFER(data),
-           BUFFER(kept), BUFFER(factor), BUFFER(ntt->tables.roots), BUFFER(ntt->tables.row_roots),
-           VALUE(pass));
+    uint32_t groups = row_count(&ntt->shape, plan) / ntt->shape.lanes;
+    bool are_few = groups * ntt->primes <= ntt->shape.few_rows;
+    LAUNCH(ntt->device, (are_few ? ntt->few_rows : ntt->rows)[plan.cell],
+           GRID(groups, ntt->primes, 1), BUFFER(data), BUFFER(kept), BUFFER(factor),
+           BUFFER(ntt->tables.roots), BUFFER(ntt->tables.row_roots), VALUE(pass));
 }
 
 void ntt_transform(struct ntt *ntt, struct ntt_plan plan, cl_mem data)

@@ -9,9 +9,9 @@
 #include "daemon/compute/shape.h"
 #include "kernels/arguments.h"
 
-#define NTT_MAX_LENGTH ((uint32_t)NTT_MAX_CELL << (NTT_MAX_DEPTH + NTT_MAX_LEAF_BITS))
+#define NTT_MAX_LENGTH ((uint32_t)1 << 29) /* what five primes can hold of two limbs' products */
 
-/* A length is cell * 2^bits, with a cell of 5 to 8 words, so lengths are at most 25% apart. */
+/* A length is cell * 2^bits, with a cell of 5 to 9 words, so lengths are at most 20% apart. */
 struct ntt_plan {
     uint32_t length;
     unsigned cell, bits;
@@ -24,6 +24,7 @@ struct ntt {
     unsigned primes; /* it uses the first so many */
     struct root_tables tables;
     struct kernel columns_forward, columns_inverse, rows[NTT_MAX_CELL + 1];
+    struct kernel few_rows[NTT_MAX_CELL + 1];
 };
 
 /* The shortest plan with at least this many points. */

@@ -31,7 +31,7 @@ uint64_t pi_bytes(struct pi_request request)
 
 uint64_t pi_largest_buffer(struct pi_request request)
 {
-    return arithmetic_largest_buffer(pi_places(request) + FIXED_SPARE_PLACES);
+    return spectrum_bytes(pi_places(request) + FIXED_SPARE_PLACES);
 }
 
 static void begin(struct pi *pi, struct device *device, struct shape shape)
@@ -40,16 +40,16 @@ static void begin(struct pi *pi, struct device *device, struct shape shape)
     pi->phase = PI_ITERATE;
     pi->fingerprinter = fingerprint_kernel(device, &shape);
     arithmetic_init(&pi->arithmetic, device, &shape, pi->request.hex, places + FIXED_SPARE_PLACES);
-    gauss_legendre_init(&pi->iteration, &pi->arithmetic, places);
     digits_init(&pi->digits, &pi->arithmetic, pi->request.digits, places);
+    gauss_legendre_init(&pi->iteration, &pi->arithmetic, places, pi->digits.text);
     pi_check_init(&pi->check, &pi->arithmetic, places);
 }
 
 static void release(struct pi *pi)
 {
     pi_check_destroy(&pi->check);
-    digits_destroy(&pi->digits);
     gauss_legendre_destroy(&pi->iteration);
+    digits_destroy(&pi->digits);
     arithmetic_destroy(&pi->arithmetic);
 }
 

@@ -41,7 +41,7 @@ static void find_residual(struct pi_check *check, struct big x, const struct pi_
 static void find_fraction(struct pi_check *check, int offset, struct big part, struct big power)
 {
     struct big fraction = {check->findings, offset, 1, 1 + FRACTION_PLACES};
-    power = big_part(power, 2 - part.end, fraction.end + JOIN_HALO - part.first);
+    power = big_part(power, 2 - part.end, fraction.end + CARRY_HALO - part.first);
     big_transform(check->arithmetic, power, part.end - part.first + power.end - power.first);
     big_multiply(check->arithmetic, part, (struct product){fraction, .weight = 1});
 }

@@ -9,9 +9,13 @@ struct shape {
     unsigned flat_items; /* in a group of a kernel whose items share nothing */
     unsigned row_bits;   /* 7 or 10 */
     unsigned row_items;
+    unsigned few_rows, few_row_items; /* so few would leave most of the device idle */
     unsigned column_lanes, column_items, column_tile_bits, column_max_levels;
     unsigned join_items, join_columns, join_halo;
-    unsigned max_depth; /* of a transform; tests lower it to reach long leaves */
+    unsigned schoolbook_places; /* the longest product that takes no transform */
+    unsigned schoolbook_items, schoolbook_columns, schoolbook_terms;
+    unsigned seed_places; /* the most that the host computes, for Newton's method to start from */
+    unsigned max_depth;   /* of a transform; tests lower it to reach long leaves */
 
     unsigned array_items; /* in a group of a kernel that goes over an array's elements */
     unsigned fft_lanes, fft_items, fft_tile_bytes;

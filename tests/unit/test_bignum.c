@@ -1,4 +1,5 @@
 /* Sums and products against GMP. */
+#include <limits.h>
 #include <stdlib.h>
 
 #include "common/memory.h"
@@ -6,6 +7,14 @@
 #include "tests/unit/rig.h"
 
 #define LONGEST_EXACT_TRIAL 70000
+
+/* With every product by a transform, or with none. */
+static struct shape shape_by(bool transform)
+{
+    struct shape chosen = shape;
+    chosen.schoolbook_places = transform ? 0 : UINT_MAX;
+    return chosen;
+}
 
 static void check_square(const struct shape *with, bool hex, enum pattern pattern, int places)
 {
@@ -30,11 +39,22 @@ static void check_square(const struct shape *with, bool hex, enum pattern patter
 static void squares_at_the_largest_size_of_each_plan(void **state)
 {
     (void)state;
+    const struct shape with = shape_by(true);
     for (struct ntt_plan plan = ntt_plan_for(&shape, 1); plan.length <= LONGEST_EXACT_TRIAL;
          plan = ntt_plan_for(&shape, plan.length + 1))
         for (enum pattern pattern = 0; pattern < PATTERNS; pattern++)
             for (int hex = 0; hex < 2; hex++)
-                check_square(&shape, hex, pattern, (int)plan.length / 2 - 1);
+                check_square(&with, hex, pattern, (int)plan.length / 2 - 1);
+}
+
+static void squares_term_by_term(void **state)
+{
+    (void)state;
+    const struct shape with = shape_by(false);
+    for (int places = 1; places < 3 * (int)shape.schoolbook_terms; places += places / 2 + 1)
+        for (enum pattern pattern = 0; pattern < PATTERNS; pattern++)
+            for (int hex = 0; hex < 2; hex++)
+                check_square(&with, hex, pattern, places);
 }
 
 #define PRIME (((uint64_t)1 << 61) - 31)
@@ -94,7 +114,7 @@ static void squares_at_the_largest_size_of_longer_plans(void **state)
 static void squares_by_the_plans_of_huge_numbers(void **state)
 {
     (void)state;
-    struct shape huge = shape;
+    struct shape huge = shape_by(true);
     huge.column_max_levels = 1;
     for (unsigned cell = NTT_MIN_CELL; cell <= NTT_MAX_CELL; cell++) {
         for (unsigned leaf_bits = 1; leaf_bits <= NTT_MAX_LEAF_BITS; leaf_bits++) {
@@ -111,12 +131,13 @@ static void coefficients_at_the_limit_of_the_primes(void **state)
 {
     (void)state;
     const int places = 2048;
-    for (int round = 0; round < 4; round++) {
+    for (int round = 0; round < 8; round++) {
+        const struct shape with = shape_by(round / 4);
         int weight = (round % 2 ? -1 : 1) * (int)(NTT_MAX_LENGTH / (unsigned)places);
         struct arithmetic arithmetic;
         mpz_t expected;
         mpz_init(expected);
-        arithmetic_init(&arithmetic, device, &shape, round / 2, 2 * places + 1);
+        arithmetic_init(&arithmetic, device, &with, round / 2 % 2, 2 * places + 1);
         struct big x = number_with(&arithmetic, LOWEST_LIMBS, 0, places, expected);
         struct big square = blank_number(-2, 2 * places - 1);
 
@@ -149,13 +170,14 @@ static void rotate(const struct arithmetic *arithmetic, mpz_t value, int end, in
 static void products_wrap_around_with_their_addends(void **state)
 {
     (void)state;
+    const struct shape with = shape_by(true);
     mpz_t x_value, y_value, sum, found, modulus;
     mpz_inits(x_value, y_value, sum, found, modulus, NULL);
     for (int round = 0; round < 24; round++) {
         int length = (int)ntt_plan_for(&shape, (uint32_t)random_between(1, 60000)).length;
         int weight = (int)random_between(-2, 2), first = (int)random_between(-length, length);
         struct arithmetic arithmetic;
-        arithmetic_init(&arithmetic, device, &shape, round % 2, length - 1);
+        arithmetic_init(&arithmetic, device, &with, round % 2, length - 1);
         struct big x = random_number(&arithmetic, length, x_value);
         struct big y = random_number(&arithmetic, length, y_value);
         struct big addend = random_number(&arithmetic, 2 * length, sum);
@@ -183,6 +205,40 @@ static void products_wrap_around_with_their_addends(void **state)
         arithmetic_destroy(&arithmetic);
     }
     mpz_clears(x_value, y_value, sum, found, modulus, NULL);
+}
+
+/* Both ways give the same number wherever its places are, even in a factor's own buffer. */
+static void a_product_may_replace_either_factor(void **state)
+{
+    (void)state;
+    mpz_t x_value, y_value, addend_value;
+    mpz_inits(x_value, y_value, addend_value, NULL);
+    for (int round = 0; round < 24; round++) {
+        const struct shape with = shape_by(round % 2);
+        int count = (int)random_between(1, 700), first = (int)random_between(-50, 50);
+        int places = 2 * count + 1, weight = (int)random_between(-2, 2);
+        struct arithmetic arithmetic;
+        arithmetic_init(&arithmetic, device, &with, round / 2 % 2, places);
+        struct big output = blank_number(first - 2, first - 2 + places);
+        struct big x = number_with(&arithmetic, round % PATTERNS, first, first + count, x_value);
+        struct big y = number_with(&arithmetic, RANDOM_LIMBS, 0, count, y_value);
+        struct big addend = number_with(&arithmetic, RANDOM_LIMBS, first, output.end, addend_value);
+        struct big moved = big_in(output.buffer, x.first, x.end);
+        device_copy(device, moved.buffer, x.buffer, (size_t)count * sizeof(int64_t));
+
+        big_transform(&arithmetic, round % 3 ? moved : y, places);
+        big_multiply(&arithmetic, round % 3 ? y : moved, (struct product){output, weight, addend});
+        mpz_mul_si(x_value, x_value, weight);
+        mpz_addmul(addend_value, x_value, y_value);
+        assert_number(&arithmetic, output, addend_value, 0);
+
+        device_release(x.buffer);
+        device_release(y.buffer);
+        device_release(addend.buffer);
+        device_release(output.buffer);
+        arithmetic_destroy(&arithmetic);
+    }
+    mpz_clears(x_value, y_value, addend_value, NULL);
 }
 
 static void half_sums_are_exact(void **state)
@@ -224,7 +280,7 @@ static void plans_are_close_together(void **state)
     while (plan.length < NTT_MAX_LENGTH) {
         struct ntt_plan next = ntt_plan_for(&shape, plan.length + 1);
         assert_int_equal(ntt_plan_for(&shape, plan.length).length, plan.length);
-        assert_in_range(next.length, plan.length + 1, plan.length + plan.length / 4);
+        assert_in_range(next.length, plan.length + 1, plan.length + plan.length / 5);
         plan = next;
     }
 }
@@ -235,6 +291,8 @@ int main(void)
         cmocka_unit_test(plans_are_close_together),
         cmocka_unit_test(half_sums_are_exact),
         cmocka_unit_test(products_wrap_around_with_their_addends),
+        cmocka_unit_test(a_product_may_replace_either_factor),
+        cmocka_unit_test(squares_term_by_term),
         cmocka_unit_test(coefficients_at_the_limit_of_the_primes),
         cmocka_unit_test(squares_at_the_largest_size_of_each_plan),
         cmocka_unit_test(squares_at_the_largest_size_of_longer_plans),

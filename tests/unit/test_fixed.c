@@ -80,7 +80,7 @@ static void run_trial(void (*check)(struct trial *), int places, enum pattern pa
     arithmetic_destroy(&trial.arithmetic);
 }
 
-/* The smallest sizes, random ones, and those that just fill a transform at some level. */
+/* The smallest sizes, random ones, and those that just fill a transform or just need one. */
 static void run_trials(void (*check)(struct trial *))
 {
     int round = 0, length = (int)ntt_plan_for(&shape, 1).length;
@@ -90,6 +90,8 @@ static void run_trials(void (*check)(struct trial *))
         run_trial(check, (int)random_between(14, 20000), round % PATTERNS, round % 2);
     for (int spare = -1; spare <= FIXED_SPARE_PLACES + 1; spare++, round++)
         run_trial(check, (1 + round % 2) * length - spare, round % PATTERNS, round / 2 % 2);
+    for (int spare = -2; spare <= 3; spare++, round++)
+        run_trial(check, (int)shape.schoolbook_places - spare, round % PATTERNS, round % 2);
 }
 
 static void check_root(struct trial *trial)
@@ -98,8 +100,11 @@ static void check_root(struct trial *trial)
     shift_places(&trial->arithmetic, trial->expected, trial->places - 1);
     mpz_sqrt(trial->expected, trial->expected);
     seed(trial, trial->output, trial->expected);
-    fixed_root(&trial->arithmetic, trial->output, trial->x, seed_inverse(trial, trial->expected));
+    cl_mem room = device_allocate(device, fixed_root_bytes(trial->places));
+    fixed_root(&trial->arithmetic, trial->output, trial->x, seed_inverse(trial, trial->expected),
+               room);
     assert_number(&trial->arithmetic, trial->output, trial->expected, TOLERANCE);
+    device_release(room);
 }
 
 static void check_quotient(struct trial *trial)

@@ -37,10 +37,20 @@ static void check_product(const struct shape *with, uint32_t length, bool every_
     mpz_clears(expected, addend_value, NULL);
 }
 
-static void the_shortest_product(void **state)
+static void the_shortest_transform(void **state)
 {
     (void)state;
-    check_product(&shape, ntt_plan_for(&shape, 1).length, true);
+    struct shape by_transform = shape;
+    by_transform.schoolbook_places = 0;
+    check_product(&by_transform, ntt_plan_for(&shape, 1).length, true);
+}
+
+static void a_product_term_by_term(void **state)
+{
+    (void)state;
+    struct shape few_terms = shape;
+    few_terms.schoolbook_terms = 32;
+    check_product(&few_terms, 100, true);
 }
 
 static void a_product_with_two_column_stages_and_long_leaves(void **state)
@@ -94,7 +104,7 @@ static void bellard_gives_known_bits(void **state)
     for (int wide = 0; wide < 2; wide++) {
         struct bellard series;
         bellard_init(&series, device, &shape, 64);
-        series.use_wide = wide;
+        series.narrow_terms *= !wide;
         assert_true(bellard_advance(&series, 100));
         assert_in_range(bellard_fraction(&series) - 0x13198a2e03707344 + 2, 0, 4);
         bellard_destroy(&series);
@@ -104,7 +114,8 @@ static void bellard_gives_known_bits(void **state)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_shortest_product),
+        cmocka_unit_test(the_shortest_transform),
+        cmocka_unit_test(a_product_term_by_term),
         cmocka_unit_test(a_product_with_two_column_stages_and_long_leaves),
         cmocka_unit_test(text_reads_back_as_it_was_written),
         cmocka_unit_test(bellard_gives_known_bits),

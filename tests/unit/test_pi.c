@@ -243,7 +243,7 @@ static void bellard_gives_the_bits_with_either_word(void **state)
         uint64_t position = (uint64_t)random_between(64, 100 << round / 2);
         struct bellard series;
         bellard_init(&series, device, &shape, position);
-        series.use_wide = round % 2;
+        series.narrow_terms = (uint64_t)round % 3 * series.end_term / 2;
         while (!bellard_advance(&series, (uint64_t)random_between(1, 5000)))
             ;
         mpfr_mul_2ui(bits, true_pi, position, MPFR_RNDZ);
