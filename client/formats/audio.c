@@ -92,19 +92,19 @@ bool suits_wav(const struct result *result, struct error *error)
 static bool write_samples(const struct result *result, SNDFILE *sound, double *peak)
 {
     uint64_t channels = result_rows(result), frames = result_columns(result);
-    double *buffer = allocate(SAMPLES_AT_A_TIME, sizeof *buffer);
+    float *buffer = allocate(SAMPLES_AT_A_TIME, sizeof *buffer);
     bool written = true;
     for (uint64_t first = 0, count; written && first < frames; first += count) {
         count = MIN(SAMPLES_AT_A_TIME / channels, frames - first);
         for (uint64_t channel = 0; channel < channels; channel++) {
             for (uint64_t i = 0; i < count; i++) {
                 double sample = creal(result_element(result, channel * frames + first + i));
-                buffer[i * channels + channel] = sample;
+                buffer[i * channels + channel] = (float)sample;
                 if (fabs(sample) > *peak && isfinite(sample))
                     *peak = fabs(sample);
             }
         }
-        written = sf_writef_double(sound, buffer, (sf_count_t)count) == (sf_count_t)count;
+        written = sf_writef_float(sound, buffer, (sf_count_t)count) == (sf_count_t)count;
     }
     free(buffer);
     return written;

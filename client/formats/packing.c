@@ -7,11 +7,12 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "client/interrupt.h"
+#include "client/formats/pieces.h"
 #include "common/memory.h"
-#include "common/parallel.h"
 
 #define PIECE ((size_t)1 << 22)
+#define MEMBER_BYTES ((size_t)1 << 20)
+#define MOST_FRAME_BYTES 32
 #define WITH_GZIP_FRAME 16
 #define USUAL_MEMORY_LEVEL 8
 
@@ -46,41 +47,31 @@ bool input_unpack(struct input *input, enum packing packing, size_t most, size_t
     return count >= 0 || input_fails(input, error, "its compressed data is damaged or cut short");
 }
 
-struct members {
-    const unsigned char *bytes;
-    size_t size;
-    z_stream streams[MAX_THREADS];
-    unsigned char *packed[MAX_THREADS];
-};
-
-static void pack_member(void *context, size_t thread)
+size_t most_packed(size_t size)
 {
-    struct members *members = context;
-    z_stream *stream = &members->streams[thread];
-    *stream = (z_stream){members->bytes + thread * PIECE,
-                         (uInt)MIN(PIECE, members->size - thread * PIECE)};
-    if (deflateInit2(stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + WITH_GZIP_FRAME,
-                     USUAL_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+    return compressBound(size) + MOST_FRAME_BYTES;
+}
+
+size_t pack(const void *bytes, size_t size, enum deflation form, void *packed)
+{
+    z_stream stream = {bytes, (uInt)size, .next_out = packed, (uInt)most_packed(size)};
+    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED,
+                     form == GZIP_MEMBER ? MAX_WBITS + WITH_GZIP_FRAME : -MAX_WBITS,
+                     USUAL_MEMORY_LEVEL,
+                     form == BLOCKS_OF_RUNS ? Z_RLE : Z_DEFAULT_STRATEGY) != Z_OK)
         abort(); /* out of memory */
-    stream->avail_out = (uInt)deflateBound(stream, stream->avail_in);
-    stream->next_out = members->packed[thread] = allocate(stream->avail_out, 1);
-    deflate(stream, Z_FINISH);
-    deflateEnd(stream);
+    deflate(&stream, form == GZIP_MEMBER ? Z_FINISH : Z_SYNC_FLUSH);
+    deflateEnd(&stream);
+    return stream.total_out;
+}
+
+static size_t pack_member(const void *bytes, size_t first, size_t size, void *member)
+{
+    return pack((const char *)bytes + first, size, GZIP_MEMBER, member);
 }
 
 bool output_write_gzip(struct output *output, const void *bytes, size_t size, struct error *error)
 {
-    bool written = true;
-    for (size_t done = 0, threads; written && done < size; done += threads * PIECE) {
-        struct members members = {(const unsigned char *)bytes + done, size - done};
-        threads = threads_for(howmany(members.size, PIECE), 1);
-        run_in_parallel(threads, pack_member, &members);
-        written = !interrupt_signal() || FAIL(error, ERROR_FAILED, "interrupted");
-        for (size_t i = 0; i < threads; i++) {
-            written = written &&
-                      output_write(output, members.packed[i], members.streams[i].total_out, error);
-            free(members.packed[i]);
-        }
-    }
-    return written;
+    struct pieces members = {pack_member, bytes, size, MEMBER_BYTES, most_packed(MEMBER_BYTES)};
+    return write_pieces(&members, output, error);
 }

@@ -3,9 +3,23 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "common/parallel.h"
+
 #define DECIBELS_SHOWN 100
 #define STRAYS_SHARE 1e-3
 #define MOST_NARROWINGS 8
+#define ELEMENTS_FOR_A_THREAD ((size_t)1 << 17)
+
+struct extremes {
+    double least, greatest; /* of the finite levels */
+    bool has_silence;
+};
+
+struct survey {
+    const struct result *result;
+    size_t threads;
+    struct extremes shares[MAX_THREADS];
+};
 
 double level_of(const struct result *result, uint64_t index)
 {
@@ -35,17 +49,34 @@ static double without_strays(const struct result *result, struct shading shading
     return shading.brightest;
 }
 
+static void survey_share(void *context, size_t thread)
+{
+    struct survey *survey = context;
+    struct extremes found = {INFINITY, -INFINITY};
+    uint64_t count = array_count(&survey->result->array),
+             end = count * (thread + 1) / survey->threads;
+    for (uint64_t i = count * thread / survey->threads; i < end; i++) {
+        double level = level_of(survey->result, i);
+        found.has_silence |= level == -INFINITY;
+        if (isfinite(level)) {
+            found.least = MIN(found.least, level);
+            found.greatest = MAX(found.greatest, level);
+        }
+    }
+    survey->shares[thread] = found;
+}
+
 static struct shading levels_in(const struct result *result)
 {
+    struct survey survey = {result,
+                            threads_for(array_count(&result->array), ELEMENTS_FOR_A_THREAD)};
+    run_in_parallel(survey.threads, survey_share, &survey);
     struct shading shading = {INFINITY, -INFINITY};
     bool has_silence = false;
-    for (uint64_t i = 0, count = array_count(&result->array); i < count; i++) {
-        double level = level_of(result, i);
-        has_silence |= level == -INFINITY;
-        if (isfinite(level)) {
-            shading.darkest = MIN(shading.darkest, level);
-            shading.brightest = MAX(shading.brightest, level);
-        }
+    for (size_t i = 0; i < survey.threads; i++) {
+        shading.darkest = MIN(shading.darkest, survey.shares[i].least);
+        shading.brightest = MAX(shading.brightest, survey.shares[i].greatest);
+        has_silence |= survey.shares[i].has_silence;
     }
     if (shading.darkest > shading.brightest)
         return (struct shading){0, 1};

@@ -2,12 +2,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "client/formats/pieces.h"
 #include "client/formats/result.h"
-#include "common/memory.h"
+#include "common/files.h"
 #include "common/vector.h"
 #include "kernels/volume_arguments.h"
 
-#define FACETS_AT_A_TIME 20000
+#define FACETS_IN_PIECE 10240
 
 struct __attribute__((packed)) stl_header {
     char title[80];
@@ -17,6 +18,10 @@ struct __attribute__((packed)) stl_header {
 struct __attribute__((packed)) facet {
     float normal[3], corners[3][3];
     uint16_t attributes;
+};
+
+struct ply {
+    const char *vertices, *faces;
 };
 
 static struct facet facet_of(const char *vertices, const char *face)
@@ -37,6 +42,15 @@ static struct facet facet_of(const char *vertices, const char *face)
     return facet;
 }
 
+static size_t make_facets(const void *context, size_t first, size_t count, void *piece)
+{
+    const struct ply *ply = context;
+    struct facet *facets = piece;
+    for (size_t i = 0; i < count; i++)
+        facets[i] = facet_of(ply->vertices, ply->faces + (first + i) * TRIANGLE_BYTES);
+    return count * sizeof *facets;
+}
+
 /* What follows the first of these words. */
 static const char *after(const struct result *result, const char *words)
 {
@@ -45,18 +59,14 @@ static const char *after(const struct result *result, const char *words)
 
 bool write_stl(const struct result *result, struct output *output, struct error *error)
 {
-    struct stl_header header = {"gpud mesh",
-                                (uint32_t)strtoul(after(result, "element face "), NULL, 10)};
-    const char *vertices = after(result, "end_header\n"),
-               *end = (const char *)result->bytes + result->size;
-    struct facet *facets = allocate(FACETS_AT_A_TIME, sizeof *facets);
-    bool written = output_write(output, &header, sizeof header, error);
-    for (const char *face = end - (size_t)header.facets * TRIANGLE_BYTES; written && face < end;) {
-        size_t count = 0;
-        for (; count < FACETS_AT_A_TIME && face < end; face += TRIANGLE_BYTES)
-            facets[count++] = facet_of(vertices, face);
-        written = output_write(output, facets, count * sizeof *facets, error);
-    }
-    free(facets);
-    return written;
+    size_t count = strtoul(after(result, "element face "), NULL, 10);
+    struct stl_header header = {"gpud mesh", (uint32_t)count};
+    struct ply ply = {after(result, "end_header\n"),
+                      (const char *)result->bytes + result->size - count * TRIANGLE_BYTES};
+    struct pieces pieces = {make_facets, &ply, count, FACETS_IN_PIECE,
+                            FACETS_IN_PIECE * sizeof(struct facet)};
+    if (output->temporary)
+        hint_file_size(output->descriptor, sizeof header + count * sizeof(struct facet));
+    return output_write(output, &header, sizeof header, error) &&
+           write_pieces(&pieces, output, error);
 }

@@ -103,8 +103,8 @@ def test_what_cannot_be_meshed(mesh, volume, params, trouble, words):
 
 
 def test_ply_and_stl_files_hold_the_same_surface(shared, folder):
-    np.save(folder / "v.npy", distances((40, 40, 40)))
-    job = int(shared.ctl("submit", "mesh", folder / "v.npy", "--level", 15).stdout)
+    np.save(folder / "v.npy", distances((70, 70, 70)))  # enough facets for several pieces
+    job = int(shared.ctl("submit", "mesh", folder / "v.npy", "--level", 30).stdout)
     shared.wait(job)
     shared.ctl("result", job, "-o", folder / "m.STL")
     ply, stl = from_ply(shared.ctl("result", job).stdout), from_stl((folder / "m.STL").read_bytes())

@@ -1,46 +1,23 @@
 /* Arrays as text, with the fewest digits that read back to the same values. */
-#include <float.h>
-#include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
-#include <sys/param.h>
 
+#include "client/formats/pieces.h"
 #include "client/formats/result.h"
-#include "client/interrupt.h"
-#include "common/memory.h"
-#include "common/parallel.h"
+#include "client/formats/table/numerals.h"
 
-#define LONGEST_REAL 32
-#define LONGEST_CELL (2 * LONGEST_REAL)
-#define CELLS_FOR_A_THREAD ((size_t)1 << 14)
+#define LONGEST_CELL (2 * LONGEST_NUMERAL)
+#define CELLS_IN_PIECE ((size_t)1 << 13)
 
-struct page {
+struct table {
     const struct result *result;
     char delimiter;
-    uint64_t first;
-    char *texts[MAX_THREADS];
-    size_t sizes[MAX_THREADS];
 };
-
-/* A whole number gets a point, so that it is not read back as an integer. */
-static char *print_real(char *text, double value, bool single, bool needs_point)
-{
-    int length = 0, most = single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
-    if (isnan(value))
-        return stpcpy(text, "nan");
-    for (int digits = single ? FLT_DIG : DBL_DIG; digits <= most; digits++) {
-        length = snprintf(text, LONGEST_REAL, "%.*g", digits, value);
-        if (digits < most && (single ? (float)strtod(text, NULL) : strtod(text, NULL)) == value)
-            break;
-    }
-    return stpcpy(text + length, needs_point && !strpbrk(text, ".en") ? ".0" : "");
-}
 
 static char *print_element(char *text, const struct result *result, uint64_t index)
 {
     enum dtype dtype = result->array.dtype;
     if (is_integer(dtype))
-        return text + sprintf(text, "%" PRId64, integer_at(result->bytes, dtype, index));
+        return print_integer(text, integer_at(result->bytes, dtype, index));
     double complex element = result_element(result, index);
     text = print_real(text, creal(element), !is_double(dtype), !is_complex(dtype));
     if (!is_complex(dtype))
@@ -50,39 +27,26 @@ static char *print_element(char *text, const struct result *result, uint64_t ind
     return stpcpy(print_real(text, cimag(element), !is_double(dtype), false), "j");
 }
 
-static void print_share(void *context, size_t thread)
+static size_t print_cells(const void *context, size_t first, size_t count, void *piece)
 {
-    struct page *page = context;
-    const struct result *result = page->result;
-    uint64_t first = page->first + thread * CELLS_FOR_A_THREAD;
-    uint64_t end = MIN(first + CELLS_FOR_A_THREAD, array_count(&result->array));
+    const struct table *table = context;
+    const struct result *result = table->result;
     uint64_t in_line = result->array.rank == 2 ? result_columns(result) : 1;
-    char *text = page->texts[thread];
-    for (uint64_t index = first; index < end; index++) {
+    char *text = piece;
+    for (uint64_t index = first; index < first + count; index++) {
         text = print_element(text, result, index);
-        *text++ = (char)((index + 1) % in_line ? page->delimiter : '\n');
+        *text++ = (char)((index + 1) % in_line ? table->delimiter : '\n');
     }
-    page->sizes[thread] = (size_t)(text - page->texts[thread]);
+    return (size_t)(text - (char *)piece);
 }
 
 static bool write_table(const struct result *result, char delimiter, struct output *output,
                         struct error *error)
 {
-    struct page page = {result, delimiter};
-    uint64_t count = array_count(&result->array);
-    size_t threads = threads_for(count, CELLS_FOR_A_THREAD);
-    bool written = true;
-    for (size_t i = 0; i < threads; i++)
-        page.texts[i] = reallocate(NULL, CELLS_FOR_A_THREAD, LONGEST_CELL);
-    for (; written && page.first < count; page.first += threads * CELLS_FOR_A_THREAD) {
-        run_in_parallel(threads, print_share, &page);
-        written = !interrupt_signal() || FAIL(error, ERROR_FAILED, "interrupted");
-        for (size_t i = 0; written && i < threads; i++)
-            written = output_write(output, page.texts[i], page.sizes[i], error);
-    }
-    for (size_t i = 0; i < threads; i++)
-        free(page.texts[i]);
-    return written;
+    struct pieces pieces = {print_cells, &(struct table){result, delimiter},
+                            array_count(&result->array), CELLS_IN_PIECE,
+                            CELLS_IN_PIECE * LONGEST_CELL};
+    return write_pieces(&pieces, output, error);
 }
 
 bool write_commas(const struct result *result, struct output *output, struct error *error)
