@@ -143,17 +143,18 @@ void console_progress(const char *before, double fraction, const char *after)
     struct winsize window = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
     int room = (window.ws_col ? window.ws_col : 80) - 1;
-    char *printable = text_printable(after);
+    char *left = text_printable(before), *right = text_printable(after);
 
-    fprintf(stderr, CLEAR_LINE "%.*s", room, before);
-    room -= (int)strlen(before) + 1;
-    int bar = MIN(BAR_WIDTH, room - (int)strlen(printable) - 3);
+    fprintf(stderr, CLEAR_LINE "%.*s", room, left);
+    room -= (int)strlen(left) + 1;
+    int bar = MIN(BAR_WIDTH, room - (int)strlen(right) - 3);
     if (fraction >= 0 && bar > 0)
         draw_bar(fraction, bar);
     if (room > 0)
-        fprintf(stderr, " %.*s", room, printable);
+        fprintf(stderr, " %.*s", room, right);
     fflush(stderr);
-    free(printable);
+    free(left);
+    free(right);
     progress_is_showing = true;
 }
 

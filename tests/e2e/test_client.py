@@ -153,9 +153,9 @@ def test_only_ctrl_c_in_run_cancels(daemon, words, number, state):
     assert daemon.wait(1)["state"] == state
 
 
-def _terminal_output(daemon, environment):
+def _terminal_output(daemon, environment, job=("pi", 20_000), result=None):
     ours, theirs = pty.openpty()
-    client = daemon.spawn_ctl("run", "pi", 20_000, stderr=theirs, env=environment)
+    client = daemon.spawn_ctl("run", *job, stderr=theirs, env=environment)
     os.close(theirs)
     shown = b""
     try:
@@ -163,7 +163,7 @@ def _terminal_output(daemon, environment):
             shown += chunk
     except OSError:
         os.close(ours)
-    assert client.communicate()[0] == pi_text(20_000)
+    assert client.communicate()[0] == (result or pi_text(20_000))
     return shown
 
 
@@ -175,6 +175,13 @@ def test_the_bar_is_for_terminals_and_honours_no_color(daemon):
     assert b"ETA" in shown and b"###" in shown and b"\x1b[32m" in shown
     assert b"\x1b[32m" not in _terminal_output(daemon, terminal | {"NO_COLOR": "1"})
     assert daemon.ctl("run", "pi", 20_000).stderr == ""
+
+
+@pytest.mark.usefixtures("faults")
+def test_the_bar_of_an_expression_of_several_lines_stays_on_one(daemon):
+    daemon.slow_steps(0.2)
+    shown = _terminal_output(daemon, os.environ | {"TERM": "xterm"}, ["map", "1 +\n2"], b"3\n")
+    assert b"map '1 +" in shown and b"\n" not in shown
 
 
 @pytest.fixture
