@@ -76,6 +76,11 @@ enum exit_status complain(const struct error *error)
     }
 }
 
+enum exit_status worse(enum exit_status a, enum exit_status b)
+{
+    return a == EXIT_DONE || (a == EXIT_UNFINISHED && b != EXIT_DONE) ? b : a;
+}
+
 void print_json(const json_t *value)
 {
     console_clear_progress();

@@ -14,6 +14,9 @@ enum exit_status {
     EXIT_UNFINISHED = 4,
 };
 
+/* The status of a command that did several things: a failure outranks an unfinished job. */
+enum exit_status worse(enum exit_status a, enum exit_status b);
+
 /* A line on standard error. */
 void say(const char *format, ...) PRINTF_LIKE(1);
 

@@ -1,8 +1,10 @@
-/* A file of jobs for `submit --from`: a JSON object on each line. */
+/* A file of jobs, as `submit` and `slurm` take with --from: a JSON object on each line. */
 #ifndef GPUD_CLIENT_JOB_FILE_H
 #define GPUD_CLIENT_JOB_FILE_H
 
 #include "client/job_order.h"
+
+#define MOST_COMPLAINTS 20 /* then the rest of the lines are left unchecked */
 
 struct job_file {
     struct input input;

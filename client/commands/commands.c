@@ -12,8 +12,3 @@ enum exit_status report(const struct invocation *invocation, json_t *result,
     json_decref(result);
     return EXIT_DONE;
 }
-
-enum exit_status worse(enum exit_status a, enum exit_status b)
-{
-    return a == EXIT_DONE || (a == EXIT_UNFINISHED && b != EXIT_DONE) ? b : a;
-}

@@ -17,7 +17,4 @@ command_function command_submit, command_submit_from, command_run, command_run_s
 enum exit_status report(const struct invocation *invocation, json_t *result,
                         void (*show)(const json_t *result), const struct error *error);
 
-/* The status of a command that did several things: a failure outranks an unfinished job. */
-enum exit_status worse(enum exit_status a, enum exit_status b);
-
 #endif

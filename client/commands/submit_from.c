@@ -9,7 +9,6 @@
 #include "common/units.h"
 
 #define WINDOW 512
-#define MOST_COMPLAINTS 20
 
 enum round { CHECKING, COMPARING, QUEUEING };
 

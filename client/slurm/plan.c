@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "client/commands/commands.h"
 #include "client/job_file.h"
 #include "client/slurm/claims.h"
 #include "client/slurm/quoting.h"
@@ -13,7 +12,6 @@
 #include "common/memory.h"
 #include "common/text.h"
 
-#define MOST_COMPLAINTS 20
 #define LONGEST_LINE 100000 /* Linux passes an argument of up to 128 KiB */
 
 struct drafting {

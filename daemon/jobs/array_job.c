@@ -6,14 +6,6 @@
 #include "common/memory.h"
 #include "daemon/base/params.h"
 
-struct array job_input(const json_t *params, size_t index)
-{
-    struct array array;
-    struct error none; /* it has been checked */
-    array_from_json(json_array_get(json_object_get(params, "inputs"), index), &array, &none);
-    return array;
-}
-
 bool take_axes(json_t *request, int rank, int axes[MAX_RANK], int *count, struct error *error)
 {
     int64_t given[MAX_RANK];

@@ -1,4 +1,4 @@
-/* What the kinds of job on arrays share. Their parameters hold "inputs", a description of each. */
+/* What the transforms and convolutions share: a plan that the engine of compute/arrays runs. */
 #ifndef GPUD_JOBS_ARRAY_JOB_H
 #define GPUD_JOBS_ARRAY_JOB_H
 
@@ -23,13 +23,6 @@ struct array_job {
     bool is_recorded;
     struct error failure;
 };
-
-static inline size_t job_input_count(const json_t *params)
-{
-    return json_array_size(json_object_get(params, "inputs"));
-}
-
-struct array job_input(const json_t *params, size_t index);
 
 /* Reads a list of different axes of an array, each perhaps counted from the end.
  * `count` is 0 if there is none. */

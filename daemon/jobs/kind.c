@@ -11,3 +11,16 @@ const struct job_kind *job_kind_named(const char *name)
         kind++;
     return *kind;
 }
+
+size_t job_input_count(const json_t *params)
+{
+    return json_array_size(json_object_get(params, "inputs"));
+}
+
+struct array job_input(const json_t *params, size_t index)
+{
+    struct array array;
+    struct error none; /* it has been checked */
+    array_from_json(json_array_get(json_object_get(params, "inputs"), index), &array, &none);
+    return array;
+}

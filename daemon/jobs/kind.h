@@ -94,4 +94,8 @@ extern const struct job_kind *const job_kinds[];
 /* NULL if there is none. */
 const struct job_kind *job_kind_named(const char *name);
 
+/* The arrays that "inputs" describes, in parameters that have been checked. */
+size_t job_input_count(const json_t *params);
+struct array job_input(const json_t *params, size_t index);
+
 #endif

@@ -10,7 +10,7 @@
 #include "common/memory.h"
 #include "daemon/base/params.h"
 #include "daemon/compute/expressions/scanner.h"
-#include "daemon/jobs/array_job.h"
+#include "daemon/jobs/kind.h"
 
 #define STATE_FORMAT 1
 

@@ -4,7 +4,6 @@
 
 #include <sys/param.h>
 
-#include "common/memory.h"
 #include "daemon/base/params.h"
 #include "daemon/jobs/array_job.h"
 

@@ -4,7 +4,6 @@
 
 #include "common/units.h"
 #include "daemon/base/params.h"
-#include "daemon/jobs/array_job.h"
 
 #define WORK_FOR_A_VOXEL 100
 #define MOST_ANISOTROPY 1e4

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "common/memory.h"
-#include "daemon/jobs/array_job.h"
+#include "daemon/jobs/kind.h"
 
 struct briefing {
     struct store_task task;
