@@ -144,7 +144,7 @@ libclient_a_SOURCES = \
     client/slurm/cluster.c client/slurm/cluster.h client/slurm/plan.c client/slurm/plan.h \
     client/slurm/quoting.c client/slurm/quoting.h client/slurm/register.c client/slurm/register.h \
     client/slurm/sbatch_words.c client/slurm/sbatch_words.h client/slurm/script.c \
-    client/slurm/script.h client/slurm/vigil.c client/slurm/vigil.h client/solo/daemon.c \
+    client/slurm/script.h client/slurm/waiting.c client/slurm/waiting.h client/solo/daemon.c \
     client/solo/daemon.h client/solo/digest.c client/solo/digest.h client/solo/folder.c \
     client/solo/folder.h client/solo/job.c client/solo/job.h client/solo/notes.c \
     client/solo/notes.h client/solo/patience.c client/solo/patience.h client/times.c \

@@ -8,12 +8,10 @@
 struct job_order {
     json_t *params;
     struct payload payload;
-    bool
-        is_read_twice; /* once to check it and once to send it, so its inputs must be plain files */
+    bool is_read_twice; /* to check it and to send it, so its inputs must be plain files */
 };
 
-/* Everything but the inputs, which may take long to read. Whatever happens, end with order_clear.
- */
+/* All but the inputs, which may take long to read. Whatever happens, end with order_clear. */
 bool order_from_words(struct job_order *order, const struct invocation *invocation,
                       struct error *error);
 

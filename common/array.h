@@ -10,8 +10,7 @@
 /* Twice this, and a little more, is still a 32-bit index. */
 #define MAX_ELEMENTS ((uint64_t)2000000000)
 
-/* Inputs or a result up to this size are kept in a row, which is far quicker to sync than a file.
- */
+/* Inputs or a result up to this size go in the database, which syncs far quicker than a file. */
 #define SMALL_BYTES 16384
 
 struct array {

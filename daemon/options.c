@@ -154,11 +154,10 @@ static const char *read_command_line(int argc, char **argv, const char *values[]
 
 struct options options_parse(int argc, char **argv)
 {
-    static struct options options;
     const char *values[COUNT_OF(settings)] = {NULL};
     const char *configuration = read_command_line(argc, argv, values);
+    struct options options = options_default();
     struct error error;
-    options = options_default();
     bool parsed = !configuration || read_configuration(configuration, &options, &error);
     for (size_t i = 0; parsed && i < COUNT_OF(settings); i++) {
         char *what = text_format("--%s", settings[i].name);
@@ -167,6 +166,7 @@ struct options options_parse(int argc, char **argv)
     }
     if (!parsed) {
         log_line(LOG_ERR, "%s", error.message);
+        options_clear(&options);
         exit(EXIT_USAGE);
     }
 

@@ -45,7 +45,7 @@ static bool prepare(struct solo_run *run, struct error *error)
         return false;
     solo_job_number(job, 1);
     return destination_files(&job->destination, job->order.params, &run->files, error) &&
-           folder_spares(&run->files, error) && solo_job_read_inputs(job, error) &&
+           check_result_name(&run->files, error) && solo_job_read_inputs(job, error) &&
            solo_job_identify(job, BY_BYTES, &run->identity, error);
 }
 
@@ -57,7 +57,7 @@ static bool enter(struct solo_run *run, bool *is_finished, struct error *error)
         if (!docket_read(&run->docket, run->folder, error) ||
             !docket_admits(&run->docket, run->identity, run->folder, error))
             return false;
-        *is_finished = docket_is_fulfilled(&run->docket, &run->files, run->job.looks);
+        *is_finished = docket_is_fulfilled(&run->docket, &run->files, run->job.output_options);
         if (has_lock || *is_finished)
             return true;
         if (!folder_try_lock(run->folder, &has_lock, error))
@@ -74,8 +74,9 @@ static bool write_docket(struct solo_run *run, struct error *error)
     return docket_write(&run->docket, run->folder, error);
 }
 
-/* Takes the reply over. Gives the job as `method` answers with it. */
-static json_t *then(struct link *link, json_t *reply, const char *method, struct error *error)
+/* Calls `method` on the job that `reply` names, if there is one. Takes the reply over. */
+static json_t *call_on_reply(struct link *link, json_t *reply, const char *method,
+                             struct error *error)
 {
     json_t *job = reply ? link_call_on_job(link, method, field_integer(reply, "id"), error) : NULL;
     json_decref(reply);
@@ -89,7 +90,7 @@ static void explain_refusal(struct solo_run *run, struct error *error)
     json_t *jobs = link_call(run->link, "list", json_pack("{sb}", "all", true), &ignored);
     char *summary = json_array_size(jobs) > 0 ? job_summary(json_array_get(jobs, 0)) : NULL;
     if (summary)
-        folder_is_anothers(run->folder, summary, error);
+        refuse_folder(run->folder, summary, error);
     free(summary);
     json_decref(jobs);
 }
@@ -100,14 +101,14 @@ static json_t *take_up(struct solo_run *run, struct error *error)
     struct job_order *order = &run->job.order;
     struct link *link = run->link;
     json_object_set_new(order->params, "key", json_string("solo"));
-    json_t *job = then(link, order_submit(order, link, error), "status", error);
+    json_t *job = call_on_reply(link, order_submit(order, link, error), "status", error);
     if (!job && error->code == ERROR_REFUSED && !run->docket.identity.text[0])
         explain_refusal(run, error);
     if (field_flag(job, "damaged")) {
-        json_decref(then(link, job, "rm", error));
-        return then(link, order_submit(order, link, error), "status", error);
+        json_decref(call_on_reply(link, job, "rm", error));
+        return call_on_reply(link, order_submit(order, link, error), "status", error);
     }
-    return field_is(job, "state", "failed") ? then(link, job, "retry", error) : job;
+    return field_is(job, "state", "failed") ? call_on_reply(link, job, "retry", error) : job;
 }
 
 static bool claim_folder(struct solo_run *run, const json_t *job, struct error *error)
@@ -149,7 +150,7 @@ static bool deliver(struct solo_run *run, const json_t *job, struct error *error
     if (!job_succeeded(job, error) || !fetch_result(run->link, job, &run->job.destination, error))
         return false;
     run->docket.progress = 1;
-    struct digest stamp = stamp_of(&run->files, run->job.looks);
+    struct digest stamp = stamp_of(&run->files, run->job.output_options);
     if (stamp.text[0])
         run->docket.written = stamp;
     if (!write_docket(run, error))

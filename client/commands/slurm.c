@@ -7,7 +7,7 @@
 #include "client/slurm/cluster.h"
 #include "client/slurm/register.h"
 #include "client/slurm/script.h"
-#include "client/slurm/vigil.h"
+#include "client/slurm/waiting.h"
 
 /* Slurm's defaults. Its own complaints name neither. */
 #define USUAL_MOST_TASKS 1000
@@ -72,7 +72,7 @@ static enum exit_status carry_out(struct plan *plan)
     if (!is_well)
         return complain(&error);
     bool waits = plan->invocation->options[OPTION_WAIT] && !is_dry && !plan->wishes.only_tests;
-    return waits ? keep_vigil(plan) : EXIT_DONE;
+    return waits ? wait_for_tasks(plan) : EXIT_DONE;
 }
 
 enum exit_status command_slurm(const struct invocation *invocation, struct link *link)

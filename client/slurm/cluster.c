@@ -33,8 +33,7 @@ bool cluster_submit(const json_t *options, const char *script, int64_t *id, stru
     return is_taken;
 }
 
-/* People set these to see only some of their jobs, and a job that is hidden would count as ended.
- */
+/* People set these to see only some of their jobs, and a hidden job would count as ended. */
 static void drop_filters(void)
 {
     for (char **entry = environ; *entry;) {

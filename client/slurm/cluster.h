@@ -1,5 +1,4 @@
-/* What gpuctl asks of Slurm, through Slurm's own commands. An id is "123", or "123_4" in an array.
- */
+/* What gpuctl asks of Slurm, through its commands. An id is "123", or "123_4" in an array. */
 #ifndef GPUD_CLIENT_SLURM_CLUSTER_H
 #define GPUD_CLIENT_SLURM_CLUSTER_H
 

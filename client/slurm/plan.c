@@ -70,8 +70,7 @@ static bool choose_pattern(struct plan *plan, struct solo_job *job, struct error
     return make_folder(plan, plan->results, error);
 }
 
-/* Its inputs are read through only if an earlier attempt has left something to compare them with.
- */
+/* Its inputs are hashed only if an earlier attempt has left a hash to compare with. */
 static bool consult_docket(struct task *task, const struct solo_job *job, struct error *error)
 {
     struct docket docket;
@@ -81,7 +80,8 @@ static bool consult_docket(struct task *task, const struct solo_job *job, struct
     bool is_admitted =
         !docket.identity.text[0] || (solo_job_identify(job, BY_BYTES, &identity, error) &&
                                      docket_admits(&docket, identity, task->folder, error));
-    task->is_finished = is_admitted && docket_is_fulfilled(&docket, &task->files, task->looks);
+    task->is_finished =
+        is_admitted && docket_is_fulfilled(&docket, &task->files, task->output_options);
     return is_admitted;
 }
 
@@ -136,15 +136,15 @@ static bool check_words(const struct invocation *run, bool is_line, struct error
            FAIL(error, ERROR_PARAMS, "this is no job; a job is one JSON object on one line");
 }
 
-static bool sketch(struct task *task, const struct solo_job *job, struct error *error)
+static bool sign(struct task *task, const struct solo_job *job, struct error *error)
 {
     struct digest identity;
     if (!solo_job_identify(job, BY_STAMP, &identity, error))
         return false;
     char *place = real_place(task->files.path);
     json_t *parts =
-        json_pack("[s s s]", identity.text, task->looks.text, digest_of_text(place).text);
-    task->sketch = digest_of_json(parts);
+        json_pack("[s s s]", identity.text, task->output_options.text, digest_of_text(place).text);
+    task->signature = digest_of_json(parts);
     json_decref(parts);
     free(place);
     return true;
@@ -160,12 +160,12 @@ static bool examine(struct drafting *drafting, struct task *task, struct solo_jo
         return false;
     solo_job_number(job, task->number);
     job->order.is_read_twice = true;
-    task->looks = job->looks;
+    task->output_options = job->output_options;
     task->words = words_for(run, task->folder, job->pattern);
     return destination_files(&job->destination, job->order.params, &task->files, error) &&
-           folder_spares(&task->files, error) && solo_job_read_inputs(job, error) &&
+           check_result_name(&task->files, error) && solo_job_read_inputs(job, error) &&
            claim_files(drafting->claims, &job->order.payload, task->files.path, error) &&
-           sketch(task, job, error) && consult_docket(task, job, error) &&
+           sign(task, job, error) && consult_docket(task, job, error) &&
            (is_dry(plan) || task->is_finished || result_files_check(&task->files, error));
 }
 

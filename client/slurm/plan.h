@@ -13,8 +13,8 @@ struct task {
     char *folder;
     char *words; /* quoted for bash */
     struct result_files files;
-    struct digest looks;
-    struct digest sketch; /* of the job and its result's place, however they are spelt */
+    struct digest output_options;
+    struct digest signature; /* of the job and its result's place, however they are spelt */
     bool is_finished;
     char *slurm_id; /* if Slurm has it */
 };

@@ -7,8 +7,7 @@
 /* The script gets no control character: sbatch refuses some, and it is shown on terminals. */
 void append_for_bash(char **text, const char *word);
 
-/* For a line that starts with #SBATCH, which cannot hold a control character; false if it has one.
- */
+/* For an #SBATCH line, which cannot hold a control character; false if the word has one. */
 bool append_for_directive(char **text, const char *word);
 
 #endif

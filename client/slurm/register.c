@@ -58,7 +58,7 @@ static json_t *settled_queue(const struct plan *plan, const json_t *entries, str
 static bool adopt(struct task *task, const json_t *entry, struct error *error)
 {
     task->slurm_id = text_copy(field_text(entry, "id"));
-    return field_is(entry, "job", task->sketch.text) ||
+    return field_is(entry, "job", task->signature.text) ||
            FAIL(error, ERROR_REFUSED,
                 "Slurm still has job %s for %s, with other parameters, inputs or output; wait for "
                 "it, or scancel it",
@@ -94,7 +94,7 @@ bool register_submission(struct plan *plan, int64_t id, struct error *error)
             task->slurm_id = plan->is_array ? text_format("%" PRId64 "_%zu", id, task->number)
                                             : text_format("%" PRId64, id);
         json_array_append_new(
-            entries, json_pack("{ss? ss}", "id", task->slurm_id, "job", task->sketch.text));
+            entries, json_pack("{ss? ss}", "id", task->slurm_id, "job", task->signature.text));
     }
     /* Slurm may still have the last jobs of a list that was longer. */
     const json_t *old_entries = json_object_get(old, "tasks");

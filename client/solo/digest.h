@@ -1,5 +1,4 @@
-/* A 128-bit hash that tells jobs and files apart. It guards against mistakes, not against forgery.
- */
+/* A 128-bit hash that tells jobs and files apart. It guards against mistakes, not forgery. */
 #ifndef GPUD_CLIENT_SOLO_DIGEST_H
 #define GPUD_CLIENT_SOLO_DIGEST_H
 

@@ -48,7 +48,7 @@ bool docket_write(const struct docket *docket, const char *folder, struct error 
     return saved;
 }
 
-bool folder_is_anothers(const char *folder, const char *summary, struct error *error)
+bool refuse_folder(const char *folder, const char *summary, struct error *error)
 {
     return FAIL(error, ERROR_REFUSED,
                 "%s belongs to a different job (%s), or its inputs have changed; use another "
@@ -60,7 +60,7 @@ bool docket_admits(const struct docket *docket, struct digest identity, const ch
                    struct error *error)
 {
     return !docket->identity.text[0] || strcmp(docket->identity.text, identity.text) == 0 ||
-           folder_is_anothers(folder, docket->summary, error);
+           refuse_folder(folder, docket->summary, error);
 }
 
 static bool add_stamp(json_t *stamps, char *path)
@@ -75,14 +75,14 @@ static bool add_stamp(json_t *stamps, char *path)
     return is_plain;
 }
 
-struct digest stamp_of(const struct result_files *files, struct digest looks)
+struct digest stamp_of(const struct result_files *files, struct digest output_options)
 {
     if (is_standard_output(files->path))
         return (struct digest){""};
     char *folder = parent_folder(files->path);
     refresh_folder(folder);
     free(folder);
-    json_t *stamps = json_pack("[s s?]", looks.text, files->ending);
+    json_t *stamps = json_pack("[s s?]", output_options.text, files->ending);
     bool are_there = true;
     for (uint64_t i = 0; are_there && i < MAX(files->frames, 1); i++)
         are_there = add_stamp(stamps, result_file(files, i));
@@ -92,13 +92,13 @@ struct digest stamp_of(const struct result_files *files, struct digest looks)
 }
 
 bool docket_is_fulfilled(const struct docket *docket, const struct result_files *files,
-                         struct digest looks)
+                         struct digest output_options)
 {
     return docket->written.text[0] &&
-           strcmp(docket->written.text, stamp_of(files, looks).text) == 0;
+           strcmp(docket->written.text, stamp_of(files, output_options).text) == 0;
 }
 
-bool folder_spares(const struct result_files *files, struct error *error)
+bool check_result_name(const struct result_files *files, struct error *error)
 {
     static const char *const own[] = {DOCKET, LOCK, REGISTER, REGISTER_LOCK, NULL};
     const char *name = files->path ? basename(files->path) : "";

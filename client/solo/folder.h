@@ -24,22 +24,22 @@ struct docket {
 bool docket_read(struct docket *docket, const char *folder, struct error *error);
 bool docket_write(const struct docket *docket, const char *folder, struct error *error);
 
-/* Sets that error, and returns false. */
-bool folder_is_anothers(const char *folder, const char *summary, struct error *error);
+/* Sets the error that the folder belongs to the job of `summary`, and returns false. */
+bool refuse_folder(const char *folder, const char *summary, struct error *error);
 
 /* False if the folder is another job's. */
 bool docket_admits(const struct docket *docket, struct digest identity, const char *folder,
                    struct error *error);
 
 /* Changes when any of the files does. It is empty unless they all exist, as plain files. */
-struct digest stamp_of(const struct result_files *files, struct digest looks);
+struct digest stamp_of(const struct result_files *files, struct digest output_options);
 
 /* Whether the result is there, just as it was written. */
 bool docket_is_fulfilled(const struct docket *docket, const struct result_files *files,
-                         struct digest looks);
+                         struct digest output_options);
 
 /* False if the result would have the name of a file that gpud keeps in such a folder. */
-bool folder_spares(const struct result_files *files, struct error *error);
+bool check_result_name(const struct result_files *files, struct error *error);
 
 /* With the lock: removes what earlier attempts were writing when they were killed. */
 void folder_tidy(const char *folder, const struct result_files *files);

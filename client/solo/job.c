@@ -65,12 +65,12 @@ static bool check_daemon_options(const struct invocation *invocation, struct err
 static bool read_destination(struct solo_job *job, const struct invocation *invocation,
                              struct error *error)
 {
-    json_t *looks = json_object();
+    json_t *output_options = json_object();
     bool is_read = set_aside(job->order.params, "output", &job->pattern, error) &&
                    destination_init(&job->destination, invocation, error) &&
-                   add_job_options(looks, invocation, OUTPUT_OPTIONS, error);
-    job->looks = digest_of_json(looks);
-    json_decref(looks);
+                   add_job_options(output_options, invocation, OUTPUT_OPTIONS, error);
+    job->output_options = digest_of_json(output_options);
+    json_decref(output_options);
     if (job->destination.pattern) {
         free(job->pattern);
         job->pattern = text_copy(job->destination.pattern);

@@ -13,7 +13,7 @@ struct solo_job {
     double time_limit;
     char *pattern; /* of -o, or else of its "output"; or NULL */
     struct destination destination;
-    struct digest looks; /* of the options that change only the result's file */
+    struct digest output_options; /* of the options that change only the result's file */
 };
 
 /* The invocation's words are a job's, or one word that is a line of a file of jobs. Whatever

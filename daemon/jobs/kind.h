@@ -62,15 +62,15 @@ struct job_kind {
     json_t *(*check)(const struct job_kind *kind, json_t *request, const struct array *inputs,
                      struct error *error);
     struct need (*need)(const struct job_kind *kind, const json_t *params);
-    /* Optional: two for a job on arrays (array_job.h), and better words for one that is too large.
-     */
+    /* Only if its result is an array. */
     struct array (*result)(const struct job_kind *kind, const json_t *params);
+    /* Only for the functions of array_job.h. */
     struct array_plan (*plan)(const struct job_kind *kind, const json_t *params);
+    /* Optional: its own words for a job that fits none of the devices. */
     void (*explain_misfit)(const json_t *params, const struct room *devices, size_t count,
                            struct error *error);
 
-    /* In a worker. `warm_up`, which is optional, loads the kernels, so that no job waits for them.
-     */
+    /* In a worker. The optional `warm_up` loads the kernels, so that no job waits for them. */
     void (*warm_up)(struct device *device);
     void *(*start)(const struct job_kind *kind, struct device *device, const json_t *params);
     struct device_bytes (*input)(void *job, size_t index); /* filled before the first step */
@@ -78,8 +78,7 @@ struct job_kind {
     void (*destroy)(void *job);
 
     /* Optional, between any two steps. To go back to a saved state: `reopen`, which gives NULL if
-     * it cannot use `about`; fill the parts that `save` then shows; and `resume`, if there is one.
-     */
+     * it cannot use `about`; fill the parts that `save` then shows; and `resume`, if any. */
     struct saved_state (*save)(void *job);
     void *(*reopen)(struct device *device, const json_t *params, const json_t *about, int64_t step);
     void (*resume)(void *job);

@@ -1,5 +1,4 @@
-/* The `mesh` job: {"inputs": [ARRAY], "level": 0.5, "max_triangles": N}. Its result is a PLY file.
- */
+/* The `mesh` job: {"inputs": [ARRAY], "level": 0.5, "max_triangles": N}. It gives a PLY file. */
 #include "daemon/compute/volumes/mesh.h"
 
 #include <stdlib.h>

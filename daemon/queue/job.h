@@ -76,8 +76,7 @@ struct ledger {
 };
 
 /* Moves the job to another state and saves it. A failure, pause or cancellation is logged here.
- * A start is not saved yet: nothing depends on it, and a tiny job's end would have to wait for it.
- */
+ * A start is not saved yet: nothing depends on it, and it would delay a tiny job's end. */
 void job_change(struct job *job, enum job_state state, const char *reason);
 
 /* Gives back what was set aside for a result that turned out smaller. */

@@ -24,8 +24,7 @@ struct queue {
     void (*stopped)(struct queue *queue);
 };
 
-/* Loads the unfinished jobs, then hands the database to the store's thread and starts the workers.
- */
+/* Loads the unfinished jobs, hands the database to the store's thread and starts the workers. */
 bool queue_start(struct queue *queue, uv_loop_t *loop, struct database *database,
                  const struct roster *roster, struct queue_options options, struct error *error);
 

@@ -102,8 +102,8 @@ static void close_channels(struct worker_process *process)
 /* For the worker as a whole. */
 static void expect_within(struct supervisor *supervisor, double seconds)
 {
-    memset(supervisor->vigils, 0, sizeof supervisor->vigils);
-    supervisor->vigils[0] = (struct vigil){true, .patience = seconds};
+    memset(supervisor->expectations, 0, sizeof supervisor->expectations);
+    supervisor->expectations[0] = (struct expectation){true, .patience = seconds};
 }
 
 static void let_leave(struct supervisor *supervisor)
@@ -118,7 +118,7 @@ static void on_ready(struct supervisor *supervisor, int64_t compiled)
     log_line(LOG_INFO, "%s (%s) is ready; it compiled %d programs", supervisor->device.id,
              supervisor->device.name, (int)compiled);
     supervisor->state = WORKER_READY;
-    supervisor->vigils[0] = (struct vigil){false};
+    supervisor->expectations[0] = (struct expectation){false};
     supervisor->missing = false;
     supervisor->restart_delay = 0;
     set_trouble(supervisor, NULL);
@@ -130,8 +130,8 @@ static void on_message(struct mailbox *mailbox, const json_t *message, struct bl
     struct post *post = CONTAINER_OF(mailbox, struct post, mailbox);
     struct supervisor *supervisor = post->process->supervisor;
     enum lane lane = (enum lane)(post - post->process->posts);
-    struct vigil *vigil = &supervisor->vigils[lane];
-    vigil->silence = 0;
+    struct expectation *expectation = &supervisor->expectations[lane];
+    expectation->silence = 0;
     if (field_is(message, "type", "ready")) {
         on_ready(supervisor, field_integer(message, "compiled"));
     } else if (field_is(message, "type", "unavailable")) {
@@ -139,13 +139,13 @@ static void on_message(struct mailbox *mailbox, const json_t *message, struct bl
         set_trouble(supervisor, field_text(message, "message"));
         put_off_restart(supervisor);
         let_leave(supervisor);
-    } else if (supervisor->state == WORKER_READY && vigil->is_kept) {
+    } else if (supervisor->state == WORKER_READY && expectation->is_pending) {
         if (field_is(message, "type", "progress"))
-            vigil->patience = field_number(message, "patience");
+            expectation->patience = field_number(message, "patience");
         else if (field_flag(message, "exiting"))
             let_leave(supervisor);
         else if (field_is(message, "type", "ended"))
-            *vigil = (struct vigil){false};
+            *expectation = (struct expectation){false};
         supervisor->events->message(supervisor, lane, message, attachment);
     }
 }
@@ -206,7 +206,7 @@ void supervisor_stop(struct supervisor *supervisor)
 {
     bool is_idle = supervisor->state == WORKER_READY;
     for (int lane = 0; lane < LANES; lane++)
-        is_idle &= !supervisor->vigils[lane].is_kept;
+        is_idle &= !supervisor->expectations[lane].is_pending;
     supervisor->stopping = true;
     set_trouble(supervisor, NULL);
     if (is_idle)
@@ -220,10 +220,11 @@ static bool has_stalled(struct supervisor *supervisor, double seconds)
 {
     double patience = supervisor->state == WORKER_READY ? supervisor->stall_seconds : 0;
     double silence = 0;
-    for (struct vigil *vigil = supervisor->vigils; vigil < supervisor->vigils + LANES; vigil++) {
-        vigil->silence += vigil->is_kept ? seconds : 0;
-        silence = fmax(silence, vigil->silence);
-        patience += vigil->patience;
+    for (struct expectation *expectation = supervisor->expectations;
+         expectation < supervisor->expectations + LANES; expectation++) {
+        expectation->silence += expectation->is_pending ? seconds : 0;
+        silence = fmax(silence, expectation->silence);
+        patience += expectation->patience;
     }
     return silence > patience;
 }
@@ -244,6 +245,6 @@ void supervisor_send(struct supervisor *supervisor, enum lane lane, json_t *mess
                      const struct blob *attachment)
 {
     if (field_is(message, "type", "start") && supervisor->state == WORKER_READY)
-        supervisor->vigils[lane] = (struct vigil){true};
+        supervisor->expectations[lane] = (struct expectation){true};
     mailbox_send(&supervisor->process->posts[lane].mailbox, message, attachment);
 }

@@ -17,8 +17,9 @@ struct supervisor_events {
     void (*lost)(struct supervisor *supervisor, const char *how);
 };
 
-struct vigil {
-    bool is_kept; /* a message is due */
+/* How long a lane has been silent, and how long it may be. */
+struct expectation {
+    bool is_pending; /* a message is due */
     double silence, patience;
 };
 
@@ -34,7 +35,7 @@ struct supervisor {
     const char *state_folder, *solo_kind;
     double stall_seconds;
     struct worker_process *process;
-    struct vigil vigils[LANES];
+    struct expectation expectations[LANES];
     double restart_in, restart_delay;
     bool stalled, stopping;
 };

@@ -1,5 +1,4 @@
-/* wait, cancel, pause, resume and retry. Each answers with the job, once what it asked is durable.
- */
+/* wait, cancel, pause, resume and retry. Each answers with the job, once its state is durable. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,4 @@
-/* metrics: the daemon's figures in Prometheus's text format. They hold no job's name or parameters.
- */
+/* metrics: the daemon's figures as Prometheus text. They hold no job's name or parameters. */
 #include <stdlib.h>
 
 #include "daemon/server/methods.h"

@@ -6,12 +6,11 @@
 
 #include "common/text.h"
 
-bool database_check(struct database *database, int status)
+static void database_check(struct database *database, int status)
 {
     bool failed = status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE;
     if (failed && database->status == SQLITE_OK)
         database->status = status;
-    return database->status == SQLITE_OK;
 }
 
 bool database_take_error(struct database *database, const char *action, struct error *error)

@@ -20,9 +20,6 @@ struct database {
 void database_open(struct database *database, const char *path, int flags);
 void database_close(struct database *database);
 
-/* Records the result of a SQLite call, and tells whether all is still well. */
-bool database_check(struct database *database, int status);
-
 /* False, with a message that starts "cannot `action`", if there was an error. Clears it. */
 bool database_take_error(struct database *database, const char *action, struct error *error);
 

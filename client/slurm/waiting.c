@@ -1,4 +1,4 @@
-#include "client/slurm/vigil.h"
+#include "client/slurm/waiting.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -33,7 +33,7 @@ static void conclude(const struct plan *plan, struct task *task)
     struct docket docket;
     struct error cause = {ERROR_NONE}, error;
     if (read_own_docket(task, &docket)) {
-        task->is_finished = docket_is_fulfilled(&docket, &task->files, task->looks);
+        task->is_finished = docket_is_fulfilled(&docket, &task->files, task->output_options);
         cause = docket.failure;
     } else {
         task_look_again(plan, task, &cause);
@@ -99,7 +99,7 @@ static json_t *ask_patiently(struct error *error)
     return queue;
 }
 
-enum exit_status keep_vigil(struct plan *plan)
+enum exit_status wait_for_tasks(struct plan *plan)
 {
     struct error error;
     struct tally tally = {.waiting = plan->count};
