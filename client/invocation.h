@@ -38,7 +38,7 @@ enum option_name {
     OPTION_DRY_RUN,
     OPTION_CHECKPOINT_INTERVAL,
     OPTION_DEVICE_MEMORY,
-    OPTION_HEX,
+    OPTION_HEX, /* from here on, the options of kinds of job */
     OPTION_AXES,
     OPTION_N,
     OPTION_NORM,
@@ -69,6 +69,7 @@ enum option_name {
 };
 
 typedef uint64_t option_set;
+_Static_assert(OPTIONS < 64, "an option_set has a bit for each option");
 
 #define WITH(name) ((option_set)1 << OPTION_##name)
 #define COMMON_OPTIONS (WITH(SOCKET) | WITH(PRIVATE) | WITH(HELP) | WITH(VERSION))
@@ -88,7 +89,7 @@ typedef uint64_t option_set;
     (VOLUME_OPTIONS | SHADING_OPTIONS | WITH(MODE) | WITH(SIZE) | WITH(AZIMUTH) |                  \
      WITH(ELEVATION) | WITH(ZOOM) | WITH(FRAMES) | WITH(CLIP) | WITH(OPACITY) | WITH(STEP_SIZE) |  \
      WITH(BACKGROUND))
-#define KIND_OPTIONS (((option_set)1 << OPTIONS) - WITH(HEX)) /* that and all after it */
+#define KIND_OPTIONS (((option_set)1 << OPTIONS) - WITH(HEX))
 #define JOB_OPTIONS                                                                                \
     (WITH(NAME) | WITH(PRIORITY) | WITH(DEVICE) | WITH(TIME_LIMIT) | WITH(AFTER) | KIND_OPTIONS)
 
