@@ -20,11 +20,11 @@ dist_pictures_DATA = docs/pictures/cut.png docs/pictures/gyroid.png docs/picture
 
 libcommon_a_SOURCES = \
     common/array.c common/array.h common/clock.c common/clock.h common/colormap.c \
-    common/colormap.h common/embedded.h common/error.c common/error.h common/files.c \
-    common/files.h common/job_lock.c common/job_lock.h common/json.h common/memory.c \
-    common/memory.h common/parallel.c common/parallel.h common/placement.c common/placement.h \
-    common/relay.c common/relay.h common/solo.h common/text.c common/text.h common/units.c \
-    common/units.h common/unix_socket.c common/unix_socket.h common/vector.h
+    common/colormap.h common/error.c common/error.h common/files.c common/files.h \
+    common/job_lock.c common/job_lock.h common/json.h common/memory.c common/memory.h \
+    common/parallel.c common/parallel.h common/placement.c common/placement.h common/relay.c \
+    common/relay.h common/solo.h common/text.c common/text.h common/units.c common/units.h \
+    common/unix_socket.c common/unix_socket.h common/vector.h
 
 libcompute_a_SOURCES = \
     daemon/compute/arrays/blocks.c daemon/compute/arrays/blocks.h \
@@ -72,23 +72,23 @@ COMPUTE = libcompute.a libcommon.a $(COMPUTE_LIBS) $(JANSSON_LIBS) -lm
 
 libdaemon_a_SOURCES = \
     daemon/base/blob.c daemon/base/blob.h daemon/base/channel.c daemon/base/channel.h \
-    daemon/base/log.c daemon/base/log.h daemon/base/params.c daemon/base/params.h \
-    daemon/base/systemd.c daemon/base/systemd.h daemon/configuration.c daemon/configuration.h \
-    daemon/jobs/array_job.c daemon/jobs/array_job.h daemon/jobs/convolution.c daemon/jobs/kind.c \
-    daemon/jobs/kind.h daemon/jobs/map.c daemon/jobs/mesh.c daemon/jobs/pi.c daemon/jobs/render.c \
-    daemon/jobs/transform.c daemon/jobs/volume_job.c daemon/jobs/volume_job.h daemon/options.c \
-    daemon/options.h daemon/queue/account.c daemon/queue/account.h daemon/queue/briefing.c \
-    daemon/queue/briefing.h daemon/queue/device_flags.c daemon/queue/device_flags.h \
-    daemon/queue/job.c daemon/queue/job.h daemon/queue/ledger.c daemon/queue/ledger.h \
-    daemon/queue/line.c daemon/queue/line.h daemon/queue/outcome.c daemon/queue/outcome.h \
-    daemon/queue/policy.c daemon/queue/policy.h daemon/queue/prerequisites.c \
-    daemon/queue/prerequisites.h daemon/queue/queue.c daemon/queue/queue.h daemon/queue/roster.c \
-    daemon/queue/roster.h daemon/queue/saving.c daemon/queue/saving.h daemon/queue/scheduler.c \
-    daemon/queue/scheduler.h daemon/queue/station.c daemon/queue/station.h \
-    daemon/queue/supervisor.c daemon/queue/supervisor.h daemon/server/administer.c \
-    daemon/server/admission.c daemon/server/admission.h daemon/server/connection.c \
-    daemon/server/connection.h daemon/server/control.c daemon/server/inputs.c \
-    daemon/server/inputs.h daemon/server/inspect.c daemon/server/job_form.c \
+    daemon/base/embedded.h daemon/base/log.c daemon/base/log.h daemon/base/params.c \
+    daemon/base/params.h daemon/base/systemd.c daemon/base/systemd.h daemon/configuration.c \
+    daemon/configuration.h daemon/jobs/array_job.c daemon/jobs/array_job.h \
+    daemon/jobs/convolution.c daemon/jobs/kind.c daemon/jobs/kind.h daemon/jobs/map.c \
+    daemon/jobs/mesh.c daemon/jobs/pi.c daemon/jobs/render.c daemon/jobs/transform.c \
+    daemon/jobs/volume_job.c daemon/jobs/volume_job.h daemon/options.c daemon/options.h \
+    daemon/queue/account.c daemon/queue/account.h daemon/queue/briefing.c daemon/queue/briefing.h \
+    daemon/queue/device_flags.c daemon/queue/device_flags.h daemon/queue/job.c daemon/queue/job.h \
+    daemon/queue/ledger.c daemon/queue/ledger.h daemon/queue/line.c daemon/queue/line.h \
+    daemon/queue/outcome.c daemon/queue/outcome.h daemon/queue/policy.c daemon/queue/policy.h \
+    daemon/queue/prerequisites.c daemon/queue/prerequisites.h daemon/queue/queue.c \
+    daemon/queue/queue.h daemon/queue/roster.c daemon/queue/roster.h daemon/queue/saving.c \
+    daemon/queue/saving.h daemon/queue/scheduler.c daemon/queue/scheduler.h daemon/queue/station.c \
+    daemon/queue/station.h daemon/queue/supervisor.c daemon/queue/supervisor.h \
+    daemon/server/administer.c daemon/server/admission.c daemon/server/admission.h \
+    daemon/server/connection.c daemon/server/connection.h daemon/server/control.c \
+    daemon/server/inputs.c daemon/server/inputs.h daemon/server/inspect.c daemon/server/job_form.c \
     daemon/server/job_form.h daemon/server/job_object.c daemon/server/job_object.h \
     daemon/server/key.c daemon/server/key.h daemon/server/limits.c daemon/server/limits.h \
     daemon/server/list.c daemon/server/methods.h daemon/server/metrics.c daemon/server/page.c \
@@ -96,14 +96,15 @@ libdaemon_a_SOURCES = \
     daemon/server/request.h daemon/server/result.c daemon/server/rm.c daemon/server/rpc.c \
     daemon/server/rpc.h daemon/server/server.c daemon/server/server.h daemon/server/submit.c \
     daemon/server/upload.c daemon/server/upload.h daemon/server/vetting.c daemon/server/vetting.h \
-    daemon/store/checkpoint.c daemon/store/checkpoint.h daemon/store/database.c \
-    daemon/store/database.h daemon/store/fence.c daemon/store/fence.h daemon/store/records.c \
-    daemon/store/records.h daemon/store/spool.c daemon/store/spool.h daemon/store/state_folder.c \
-    daemon/store/state_folder.h daemon/store/store.c daemon/store/store.h daemon/worker/attempt.c \
-    daemon/worker/attempt.h daemon/worker/delivery.c daemon/worker/delivery.h \
-    daemon/worker/intake.c daemon/worker/intake.h daemon/worker/mailbox.c daemon/worker/mailbox.h \
-    daemon/worker/messages.h daemon/worker/snapshot.c daemon/worker/snapshot.h \
-    daemon/worker/worker.c daemon/worker/worker.h daemon/worker/workshop.h
+    daemon/store/bulk.c daemon/store/bulk.h daemon/store/checkpoint.c daemon/store/checkpoint.h \
+    daemon/store/database.c daemon/store/database.h daemon/store/fence.c daemon/store/fence.h \
+    daemon/store/records.c daemon/store/records.h daemon/store/spool.c daemon/store/spool.h \
+    daemon/store/state_folder.c daemon/store/state_folder.h daemon/store/store.c \
+    daemon/store/store.h daemon/worker/attempt.c daemon/worker/attempt.h daemon/worker/delivery.c \
+    daemon/worker/delivery.h daemon/worker/intake.c daemon/worker/intake.h daemon/worker/mailbox.c \
+    daemon/worker/mailbox.h daemon/worker/messages.h daemon/worker/snapshot.c \
+    daemon/worker/snapshot.h daemon/worker/worker.c daemon/worker/worker.h \
+    daemon/worker/workshop.h
 DAEMON = libdaemon.a $(COMPUTE) $(SYSTEM_LIBS) $(SYSTEMD_LIBS)
 
 daemon_gpud_SOURCES = daemon/main.c
@@ -126,17 +127,16 @@ libclient_a_SOURCES = \
     client/formats/picture.c client/formats/picture.h client/formats/plot.c client/formats/plot.h \
     client/formats/pieces.c client/formats/pieces.h client/formats/png_writer.c \
     client/formats/png_writer.h client/formats/png_reader.c client/formats/raw.c \
-    client/formats/result.c \
-    client/formats/result.h client/formats/shade.c client/formats/shade.h client/formats/stl.c \
-    client/formats/table/cell.c client/formats/table/cell.h client/formats/table/columns.c \
-    client/formats/table/columns.h client/formats/table/layout.c client/formats/table/layout.h \
-    client/formats/table/part.c client/formats/table/part.h client/formats/table/preamble.c \
-    client/formats/table/preamble.h client/formats/table/reader.c client/formats/table/rows.c \
-    client/formats/table/rows.h client/formats/table/sample.c client/formats/table/sample.h \
-    client/formats/table/decimal.c client/formats/table/decimal.h client/formats/table/numerals.c \
-    client/formats/table/numerals.h \
-    client/formats/table/writer.c client/formats/voxels.c client/formats/voxels.h client/frames.c \
-    client/frames.h client/interrupt.c client/interrupt.h client/invocation.c client/invocation.h \
+    client/formats/result.c client/formats/result.h client/formats/shade.c client/formats/shade.h \
+    client/formats/stl.c client/formats/table/cell.c client/formats/table/cell.h \
+    client/formats/table/columns.c client/formats/table/columns.h client/formats/table/layout.c \
+    client/formats/table/layout.h client/formats/table/part.c client/formats/table/part.h \
+    client/formats/table/preamble.c client/formats/table/preamble.h client/formats/table/reader.c \
+    client/formats/table/rows.c client/formats/table/rows.h client/formats/table/sample.c \
+    client/formats/table/sample.h client/formats/table/decimal.c client/formats/table/decimal.h \
+    client/formats/table/numerals.c client/formats/table/numerals.h client/formats/table/writer.c \
+    client/formats/voxels.c client/formats/voxels.h client/frames.c client/frames.h \
+    client/interrupt.c client/interrupt.h client/invocation.c client/invocation.h \
     client/job_file.c client/job_file.h client/job_options.c client/job_options.h \
     client/job_order.c client/job_order.h client/job_text.c client/job_text.h client/link.c \
     client/link.h client/output.c client/output.h client/payload.c client/payload.h \
@@ -171,7 +171,7 @@ KERNELS = \
     kernels/text.cl kernels/tiling.cl kernels/total.cl kernels/volume.cl \
     kernels/volume_arguments.h
 QUEUE_SCHEMA = sql/queue/0001_jobs.sql sql/queue/0002_arrays.sql sql/queue/0003_users.sql \
-    sql/queue/0004_grids.sql
+    sql/queue/0004_grids.sql sql/queue/0005_stripes.sql
 CHECKPOINT_SCHEMA = sql/checkpoint/0001_chunks.sql
 
 embedded.c: scripts/embed $(KERNELS) $(QUEUE_SCHEMA) $(CHECKPOINT_SCHEMA) Makefile

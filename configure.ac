@@ -10,6 +10,7 @@ AC_PROG_RANLIB
 
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([SYSTEM], [libuv >= 1.40 sqlite3 >= 3.37 libxxhash >= 0.8 inih])
+AC_CHECK_LIB([xxhash], [XXH3_64bits_update_dispatch], [AC_CHECK_HEADERS([xxh_x86dispatch.h])])
 PKG_CHECK_MODULES([COMPUTE], [OpenCL gmp libxxhash >= 0.8])
 PKG_CHECK_MODULES([FORMAT], [sndfile libpng >= 1.6 zlib])
 AC_CHECK_LIB([csv], [csv_parse], [FORMAT_LIBS="$FORMAT_LIBS -lcsv"],

@@ -70,10 +70,15 @@ static void refuse_outsider(const char *path, struct error *error)
         error_set(error, ERROR_NO_DAEMON, "cannot use %s: %s", path, strerror(EACCES));
 }
 
+static bool no_answer(const struct link *link, struct error *error)
+{
+    return FAIL(error, ERROR_NO_DAEMON, "the daemon at %s gave no answer", link->socket_path);
+}
+
 static bool link_connect(struct link *link, struct error *error)
 {
     if (link->is_solo)
-        return link_result_in(link, NULL, error);
+        return no_answer(link, error);
     int connection = unix_connect(link->socket_path);
     if (connection < 0 && link->may_start_daemon && (errno == ENOENT || errno == ECONNREFUSED))
         connection = private_daemon_start(link->socket_path, error);
@@ -151,7 +156,7 @@ json_t *link_result_in(const struct link *link, const json_t *reply, struct erro
         error_set(error, (enum error_code)field_integer(refusal, "code"), "%s",
                   field_text(refusal, "message"));
     else if (!result)
-        error_set(error, ERROR_NO_DAEMON, "the daemon at %s gave no answer", link->socket_path);
+        no_answer(link, error);
     return result;
 }
 
@@ -160,7 +165,7 @@ static json_t *exchange(struct link *link, const struct call *call, struct error
     enum sending sending = send_call(link, call, error);
     json_t *reply = sending != NOT_SENDING && answers(link) ? receive(link) : NULL;
     if (!reply && sending != NOT_SENDING)
-        link_result_in(link, NULL, error);
+        no_answer(link, error);
     if (!reply || sending != SENT)
         link_disconnect(link);
     return reply;

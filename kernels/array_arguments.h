@@ -8,8 +8,8 @@
 #include "kernels/dtype.h"
 #endif
 
-#define SPAN 2048 /* the elements that a group of an elementwise kernel takes */
-#define INTEGER_SPAN 256
+#define SPAN 2048      /* the elements that a group of an elementwise kernel takes */
+#define SMALL_SPAN 256 /* the same, where an element is much work */
 #define SURVEY_SPAN (8 * SPAN)
 #define SURVEY_SAMPLES 1024
 #define CONVOLVED_AXES 3

@@ -77,7 +77,7 @@ KERNEL convolve_integers(global long *restrict output, global uint *overflow,
                          global const void *restrict signal, global const void *restrict filter,
                          struct integer_pass pass)
 {
-    FOR_SPAN_OF (offset, INTEGER_SPAN, (uint)get_group_id(0), pass.end_output - pass.first_output) {
+    FOR_SPAN_OF (offset, SMALL_SPAN, (uint)get_group_id(0), pass.end_output - pass.first_output) {
         uint index = pass.first_output + offset;
         int192 sum = sum_at(index, signal, filter, &pass);
         ulong sign = (long)sum.low >> 63;

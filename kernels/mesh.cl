@@ -34,7 +34,7 @@ OUTLINE_ON_CPU uint inside_bits(global const float *values, const struct mesh_pa
 KERNEL mesh_classify(global uint *restrict bits, global const float *restrict values,
                      struct mesh_pass pass)
 {
-    FOR_SPAN_OF (word, INTEGER_SPAN, (uint)get_group_id(0), pass.words)
+    FOR_SPAN_OF (word, SMALL_SPAN, (uint)get_group_id(0), pass.words)
         bits[word] = inside_bits(values, &pass, word);
 }
 
@@ -108,7 +108,7 @@ OUTLINE_ON_CPU struct mesh_count count_chunk(global ushort2 *earlier, global con
 KERNEL mesh_count(global struct mesh_count *chunks, global ushort2 *earlier,
                   global const uint *bits, global const uchar *cases, struct mesh_pass pass)
 {
-    FOR_SPAN_OF (chunk, INTEGER_SPAN, (uint)get_group_id(0),
+    FOR_SPAN_OF (chunk, SMALL_SPAN, (uint)get_group_id(0),
                  (pass.cell_words + WORDS_IN_CHUNK - 1) / WORDS_IN_CHUNK)
         chunks[chunk] = count_chunk(earlier, bits, cases, &pass, chunk);
 }
@@ -198,6 +198,6 @@ KERNEL mesh_write(global uchar *file, global const struct mesh_count *chunks,
                   global const float *values, struct mesh_pass pass)
 {
     struct mesh mesh = {&pass, file, chunks, earlier, bits, cases, values};
-    FOR_SPAN_OF (word, INTEGER_SPAN, (uint)get_group_id(0), pass.cell_words)
+    FOR_SPAN_OF (word, SMALL_SPAN, (uint)get_group_id(0), pass.cell_words)
         write_word(&mesh, word);
 }

@@ -60,7 +60,7 @@ OUTLINE_ON_CPU struct extremes brick_extremes(global const float *values,
 KERNEL volume_bricks(global struct extremes *bricks, global struct volume_survey *survey,
                      global const float *restrict values, struct lattice lattice)
 {
-    FOR_SPAN_OF (brick, INTEGER_SPAN, (uint)get_group_id(0),
+    FOR_SPAN_OF (brick, SMALL_SPAN, (uint)get_group_id(0),
                  lattice.bricks[0] * lattice.bricks[1] * lattice.bricks[2])
         bricks[brick] = brick_extremes(
             values, &lattice, BRICK * place_in(brick, lattice.bricks[0], lattice.bricks[1]),
@@ -82,7 +82,7 @@ OUTLINE_ON_CPU float outermost(global const float *values, const struct lattice 
 KERNEL volume_samples(global struct volume_survey *survey, global const float *restrict values,
                       struct lattice lattice)
 {
-    FOR_SPAN_OF (i, INTEGER_SPAN, (uint)get_group_id(0), INNER_SAMPLES) {
+    FOR_SPAN_OF (i, SMALL_SPAN, (uint)get_group_id(0), INNER_SAMPLES) {
         /* Steps of 2^32 over powers of the root of x^4 = x + 1 spread evenly through a cube. */
         uint3 at = mul_hi(i * (uint3)(3518319155U, 2882110345U, 2360945575U), size_of(&lattice));
         survey->inner[i] = values[voxel_index(&lattice, at)];

@@ -50,8 +50,8 @@ static char *chunk_for(const struct conveyor *conveyor, size_t offset)
     return conveyor->chunks + offset % (2 * CHUNK_BYTES);
 }
 
-bool download(struct conveyor *conveyor, cl_mem buffer, size_t size, download_sink *sink,
-              void *context, struct error *error)
+bool conveyor_download(struct conveyor *conveyor, cl_mem buffer, size_t size, download_sink *sink,
+                       void *context, struct error *error)
 {
     cl_int status = CL_SUCCESS;
     bool taken = true;
@@ -79,8 +79,8 @@ bool download(struct conveyor *conveyor, cl_mem buffer, size_t size, download_si
     return taken;
 }
 
-cl_int upload(struct conveyor *conveyor, cl_mem buffer, size_t size, upload_source *source,
-              void *context)
+cl_int conveyor_upload(struct conveyor *conveyor, cl_mem buffer, size_t size, upload_source *source,
+                       void *context)
 {
     cl_int status = CL_SUCCESS;
     cl_event departure = NULL;

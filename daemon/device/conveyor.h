@@ -18,11 +18,11 @@ typedef bool upload_source(void *context, void *bytes, size_t size);
 struct conveyor *conveyor_create(struct device *device);
 void conveyor_destroy(struct conveyor *conveyor);
 
-bool download(struct conveyor *conveyor, cl_mem buffer, size_t size, download_sink *sink,
-              void *context, struct error *error);
+bool conveyor_download(struct conveyor *conveyor, cl_mem buffer, size_t size, download_sink *sink,
+                       void *context, struct error *error);
 
 /* Stops early if the source fails. Returns the device's status, for device_check. */
-cl_int upload(struct conveyor *conveyor, cl_mem buffer, size_t size, upload_source *source,
-              void *context);
+cl_int conveyor_upload(struct conveyor *conveyor, cl_mem buffer, size_t size, upload_source *source,
+                       void *context);
 
 #endif

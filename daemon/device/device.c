@@ -15,8 +15,8 @@
 #define LONGEST_SLEEP_SECONDS 5e-3
 
 /* The bytes of a queued write, which OpenCL may read at any time until it is over. */
-struct upload {
-    struct upload *next;
+struct queued_write {
+    struct queued_write *next;
     char bytes[];
 };
 
@@ -123,13 +123,13 @@ void device_write(struct device *device, cl_mem buffer, size_t offset, const voi
 {
     if (device->status != CL_SUCCESS)
         return;
-    struct upload *upload = allocate(1, sizeof *upload + size);
-    memcpy(upload->bytes, bytes, size);
-    upload->next = device->uploads;
-    device->uploads = upload;
+    struct queued_write *write = allocate(1, sizeof *write + size);
+    memcpy(write->bytes, bytes, size);
+    write->next = device->writes;
+    device->writes = write;
     device->has_new_work = true;
     device_check(device,
-                 clEnqueueWriteBuffer(device->queue, buffer, CL_FALSE, offset, size, upload->bytes,
+                 clEnqueueWriteBuffer(device->queue, buffer, CL_FALSE, offset, size, write->bytes,
                                       0, NULL, NULL),
                  "write to the device");
 }
@@ -229,9 +229,9 @@ void device_finish(struct device *device)
     device_pace(device);
     replace_batch(device, NULL);
     device_check(device, clFinish(device->queue), "run a kernel");
-    while (device->uploads) {
-        struct upload *done = device->uploads;
-        device->uploads = done->next;
+    while (device->writes) {
+        struct queued_write *done = device->writes;
+        device->writes = done->next;
         free(done);
     }
 }

@@ -16,7 +16,7 @@ struct device {
     struct error error;
     char *cache_folder;
     struct program *programs;
-    struct upload *uploads;
+    struct queued_write *writes;
     struct script *recording; /* if set, launches go into it instead of the queue */
     bool clears_buffers;      /* a driver hands memory out again as it was left */
     bool has_new_work;        /* since the last batch */

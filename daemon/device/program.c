@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/embedded.h"
 #include "common/memory.h"
 #include "common/text.h"
+#include "daemon/base/embedded.h"
 #include "daemon/device/program_cache.h"
 
 #define MAX_KERNELS 12

@@ -7,18 +7,15 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <sys/stat.h>
-#include <unistd.h>
-#include <xxhash.h>
 
 #include "common/memory.h"
 #include "daemon/server/job_object.h"
 #include "daemon/server/methods.h"
-#include "daemon/store/spool.h"
+#include "daemon/store/bulk.h"
 
-#define CHUNK_BYTES ((uint64_t)2 << 20)
+#define CHUNK_BYTES ((uint64_t)4 << 20)
 #define LEAD_BYTES (4 * CHUNK_BYTES)
-#define READ_BYTES ((uint64_t)256 << 10)
+#define SOCKET_BYTES (2 << 20)
 
 struct transfer {
     struct request *request;
@@ -30,58 +27,29 @@ struct transfer {
 
     /* While a chunk is read, these are the other thread's. */
     uv_work_t read;
-    int file;
-    XXH3_state_t *hash;
-    uint64_t read_bytes;
-    bool failed, damaged;
+    struct bulk_reader reader;
+    char *chunk;
+    bool failed;
     int cause;
-    char buffer[];
 };
-
-static bool open_file(struct transfer *transfer)
-{
-    struct stat about;
-    transfer->file = spool_open(transfer->path);
-    if (transfer->file < 0 || fstat(transfer->file, &about) != 0) {
-        transfer->cause = errno;
-        transfer->damaged = errno == ENOENT;
-        return false;
-    }
-    transfer->damaged = (uint64_t)about.st_size != transfer->size;
-    return !transfer->damaged;
-}
-
-static bool check_some(struct transfer *transfer)
-{
-    size_t size = MIN(READ_BYTES, transfer->size - transfer->read_bytes);
-    ssize_t count = pread(transfer->file, transfer->buffer, size, (off_t)transfer->read_bytes);
-    transfer->cause = errno;
-    if (count < 0) /* which may pass, so it is no damage */
-        return false;
-    XXH3_64bits_update(transfer->hash, transfer->buffer, size);
-    transfer->read_bytes += size;
-    transfer->damaged =
-        (size_t)count < size || (transfer->read_bytes == transfer->size &&
-                                 XXH3_64bits_digest(transfer->hash) != transfer->checksum);
-    return !transfer->damaged;
-}
 
 static void read_chunk(uv_work_t *work)
 {
     struct transfer *transfer = CONTAINER_OF(work, struct transfer, read);
-    uint64_t end = MIN(transfer->read_bytes + CHUNK_BYTES, transfer->size);
-    transfer->failed = transfer->file < 0 && !open_file(transfer);
-    while (!transfer->failed && transfer->read_bytes < end)
-        transfer->failed = !check_some(transfer);
+    struct bulk_reader *reader = &transfer->reader;
+    bool is_open =
+        reader->offset > 0 || bulk_open(reader, transfer->path, transfer->size, transfer->checksum);
+    transfer->failed = !is_open || !bulk_read(reader, transfer->chunk,
+                                              MIN(CHUNK_BYTES, transfer->size - reader->offset));
+    transfer->cause = errno;
 }
 
 static void free_transfer(struct transfer *transfer)
 {
     transfer->job->holders--;
     job_release(transfer->job);
-    if (transfer->file >= 0)
-        close(transfer->file);
-    XXH3_freeState(transfer->hash);
+    bulk_reader_close(&transfer->reader);
+    free(transfer->chunk);
     free(transfer->path);
     free(transfer);
 }
@@ -90,14 +58,14 @@ static void give_up(struct transfer *transfer)
 {
     struct request *request = transfer->request;
     struct job *job = transfer->job;
-    if (transfer->damaged)
+    if (transfer->reader.is_damaged)
         job_lose_result(job);
     if (transfer->announced) {
         channel_close(&request->caller->channel);
         request_finish(request);
     } else {
         request_refuse(request, ERROR_FAILED, "job %" PRId64 ": %s", job->record.id,
-                       transfer->damaged ? RESULT_IS_DAMAGED : strerror(transfer->cause));
+                       transfer->reader.is_damaged ? RESULT_IS_DAMAGED : strerror(transfer->cause));
     }
 }
 
@@ -118,11 +86,13 @@ static void send_more(struct transfer *transfer)
     struct channel *channel = &transfer->request->caller->channel;
     if (!transfer->announced)
         request_send(transfer->request, header_of(&transfer->job->record, transfer->size), NULL);
-    else if (transfer->sent_bytes < transfer->checked_bytes)
-        transfer->sent_bytes +=
-            channel_send_file(channel, transfer->file, (off_t)transfer->sent_bytes,
-                              transfer->checked_bytes - transfer->sent_bytes);
     transfer->announced = true;
+    while (channel->writes == 0 && channel_is_open(channel) &&
+           transfer->sent_bytes < transfer->checked_bytes) {
+        struct extent next =
+            bulk_locate(&transfer->reader, transfer->sent_bytes, transfer->checked_bytes);
+        transfer->sent_bytes += channel_send_file(channel, next.file, next.offset, next.size);
+    }
 }
 
 /* Called whenever a read or the writes are over. */
@@ -155,14 +125,14 @@ static void after_read(uv_work_t *work, int status)
     (void)status;
     struct transfer *transfer = CONTAINER_OF(work, struct transfer, read);
     transfer->reading = false;
-    transfer->checked_bytes = transfer->read_bytes;
+    transfer->checked_bytes = transfer->reader.offset;
     advance(transfer->request);
 }
 
 static void start_transfer(struct request *request, struct job *job)
 {
     uint64_t size = (uint64_t)job->record.result_size;
-    struct transfer *transfer = allocate(1, sizeof *transfer + MIN(size, READ_BYTES));
+    struct transfer *transfer = NEW(struct transfer);
     *transfer = (struct transfer){
         .request = request,
         .job = job,
@@ -170,12 +140,9 @@ static void start_transfer(struct request *request, struct job *job)
         .size = size,
         .checksum = (uint64_t)job->record.result_checksum,
         .reading = true,
-        .file = -1,
-        .hash = XXH3_createState(),
+        .chunk = reallocate(NULL, MIN(size, CHUNK_BYTES), 1),
     };
-    XXH3_64bits_reset(transfer->hash);
-    if (size > READ_BYTES) /* so that the socket holds a whole chunk */
-        uv_send_buffer_size((uv_handle_t *)&request->caller->channel.pipe, &(int){CHUNK_BYTES});
+    uv_send_buffer_size((uv_handle_t *)&request->caller->channel.pipe, &(int){SOCKET_BYTES});
     job->holders++;
     request->context = transfer;
     request->advance = request->caller->drained = advance;

@@ -3,13 +3,11 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <xxhash.h>
 
-#include "common/files.h"
 #include "common/memory.h"
-#include "daemon/store/spool.h"
+#include "daemon/store/bulk.h"
 
-#define CHUNK_BYTES ((uint64_t)1 << 20)
+#define CHUNK_BYTES ((uint64_t)4 << 20)
 
 struct parcel {
     size_t input;
@@ -29,8 +27,7 @@ struct upload {
     struct parcel arriving, leaving;
     bool is_writing;
     uv_work_t write;
-    struct spool_file file;
-    XXH3_state_t *hash;
+    struct bulk_writer writer;
     int64_t checksums[MAX_INPUTS];
     int cause;
     char *chunks[2];
@@ -42,34 +39,31 @@ static uint64_t size_of(const struct upload *upload, size_t input)
     return inputs->jobs[input] ? 0 : array_bytes(&inputs->arrays[input]);
 }
 
-static bool write_parcel(struct upload *upload, const struct parcel *parcel)
+static bool begin_input(struct upload *upload, size_t input)
 {
-    uint64_t size = size_of(upload, parcel->input);
-    if (parcel->offset == 0) {
-        char *path = spool_input_path(upload->request->queue->ledger.state_folder,
-                                      upload->record->upload, parcel->input);
-        if (!spool_file_create(&upload->file, path, upload->record->durable) ||
-            !spool_file_reserve(&upload->file, size))
-            return false;
-    }
-    if (!write_all(upload->file.descriptor, parcel->bytes, parcel->size))
-        return false;
-    spool_file_hurry(&upload->file);
-    if (parcel->offset + parcel->size < size)
+    const struct job_record *record = upload->record;
+    bulk_writer_init(&upload->writer);
+    if (!record->upload)
         return true;
-    if (!spool_file_publish(&upload->file))
-        return false;
-    spool_file_close(&upload->file);
-    return true;
+    char *path =
+        spool_input_path(upload->request->queue->ledger.state_folder, record->upload, input);
+    bool is_begun = bulk_create(&upload->writer, path, size_of(upload, input), record->durable);
+    free(path);
+    return is_begun;
 }
 
-/* Here on the loop, since writing is the slower half. */
-static void sum_parcel(struct upload *upload, const struct parcel *parcel)
+static bool write_parcel(struct upload *upload, const struct parcel *parcel)
 {
-    if (parcel->offset == 0)
-        XXH3_64bits_reset(upload->hash);
-    XXH3_64bits_update(upload->hash, parcel->bytes, parcel->size);
-    upload->checksums[parcel->input] = (int64_t)XXH3_64bits_digest(upload->hash);
+    if ((parcel->offset == 0 && !begin_input(upload, parcel->input)) ||
+        !bulk_append(&upload->writer, parcel->bytes, parcel->size))
+        return false;
+    if (parcel->offset + parcel->size < size_of(upload, parcel->input))
+        return true;
+    if (!bulk_publish(&upload->writer))
+        return false;
+    upload->checksums[parcel->input] = (int64_t)bulk_checksum(&upload->writer);
+    bulk_writer_close(&upload->writer);
+    return true;
 }
 
 static void run_write(uv_work_t *write)
@@ -112,7 +106,6 @@ static void free_upload(uv_work_t *work, int status)
 {
     (void)status;
     struct upload *upload = CONTAINER_OF(work, struct upload, write);
-    XXH3_freeState(upload->hash);
     free(upload->chunks[0]);
     free(upload->chunks[1]);
     free(upload);
@@ -121,7 +114,7 @@ static void free_upload(uv_work_t *work, int status)
 /* Closing a half-written file gives its space back, which takes a while. */
 static void close_file(uv_work_t *work)
 {
-    spool_file_close(&CONTAINER_OF(work, struct upload, write)->file);
+    bulk_writer_close(&CONTAINER_OF(work, struct upload, write)->writer);
 }
 
 static void finish(struct upload *upload, const struct error *error)
@@ -133,9 +126,8 @@ static void finish(struct upload *upload, const struct error *error)
     json_t *checksums = integers_to_json(upload->checksums, upload->inputs->count);
     upload->record->checksums = json_dumps(checksums, JSON_COMPACT);
     json_decref(checksums);
-    bool has_file = upload->file.path;
     upload->done(upload->context, error);
-    if (has_file)
+    if (upload->writer.hash)
         uv_queue_work(loop, &upload->write, close_file, free_upload);
     else
         free_upload(&upload->write, 0);
@@ -149,9 +141,10 @@ static void pass_on(struct upload *upload)
     upload->is_writing = true;
     if (has_files)
         uv_queue_work(upload->request->queue->ledger.loop, &upload->write, run_write, after_write);
-    else if (upload->small_inputs)
+    else
+        run_write(&upload->write);
+    if (!has_files && upload->small_inputs)
         blob_append(upload->small_inputs, parcel->bytes, parcel->size);
-    sum_parcel(upload, parcel);
     ask_for_next(upload);
     if (!has_files)
         after_write(&upload->write, 0);
@@ -184,9 +177,9 @@ void upload_start(struct request *request, struct job_form *form, bool is_repeat
                   void *context)
 {
     struct upload *upload = NEW(struct upload);
-    *upload = (struct upload){
-        request, &form->inputs, &form->record, is_repeat ? NULL : &form->small_inputs,
-        done,    context,       .file = {-1},  .hash = XXH3_createState()};
+    *upload = (struct upload){request,       &form->inputs,
+                              &form->record, is_repeat ? NULL : &form->small_inputs,
+                              done,          context};
     if (!is_repeat && inputs_own_bytes(&form->inputs) > SMALL_BYTES)
         form->record.upload = spool_new_upload();
     request->context = upload;

@@ -8,8 +8,8 @@
 #include <sqlite3.h>
 #include <stdint.h>
 
-#include "common/embedded.h"
 #include "common/error.h"
+#include "daemon/base/embedded.h"
 
 struct database {
     sqlite3 *handle;

@@ -16,6 +16,7 @@
 
 #include "common/array.h"
 #include "common/files.h"
+#include "common/parallel.h"
 #include "common/text.h"
 #include "daemon/store/fence.h"
 
@@ -69,6 +70,11 @@ char *spool_input_path(const char *state_folder, int64_t upload, size_t index)
 {
     return text_format("%s/%s/%" PRId64 "-%zu", state_folder, folder_names[SPOOL_INPUTS], upload,
                        index);
+}
+
+char *spool_stripe_path(const char *path, size_t stripe)
+{
+    return stripe == 0 ? text_copy(path) : text_format("%s.%zu", path, stripe);
 }
 
 int64_t spool_new_upload(void)
@@ -174,8 +180,11 @@ static bool parse_name(struct listing *listing)
     listing->step = *rest == '-' ? strtoll(rest + 1, &rest, 10) : 0;
     if (!isdigit((unsigned char)listing->name[0]) || strncmp(rest, listing->ending, ending) != 0)
         return false;
-    listing->is_part = strcmp(rest + ending, ".part") == 0;
-    return listing->is_part || rest[ending] == '\0';
+    rest += ending;
+    if (rest[0] == '.' && rest[1] > '0' && rest[1] < '0' + STRIPES)
+        rest += 2;
+    listing->is_part = strcmp(rest, ".part") == 0;
+    return listing->is_part || rest[0] == '\0';
 }
 
 /* Closes the listing at its end. */
@@ -234,22 +243,44 @@ void spool_remove_checkpoints(const char *state_folder, int64_t job, int64_t bef
             remove_file(dirfd(at.folder), at.name, !at.is_part);
 }
 
-void spool_remove_result(const char *state_folder, int64_t job, bool is_durable)
+struct striped {
+    char *path;
+    bool is_durable;
+};
+
+static void remove_stripe(void *context, size_t stripe)
 {
-    char *path = spool_result_path(state_folder, job), *part_path = text_format("%s.part", path);
-    remove_file(AT_FDCWD, path, is_durable);
+    const struct striped *files = context;
+    char *path = spool_stripe_path(files->path, stripe), *part_path = text_format("%s.part", path);
+    remove_file(AT_FDCWD, path, files->is_durable);
     unlink(part_path);
     free(path);
     free(part_path);
 }
 
+/* Takes `path` over. Freeing the cached pages of large files takes a while, so they go together. */
+static void remove_stripes(char *path, bool is_durable)
+{
+    struct striped files = {path, is_durable};
+    char *second = spool_stripe_path(path, 1);
+    if (access(second, F_OK) == 0)
+        run_in_parallel(STRIPES, remove_stripe, &files);
+    else
+        for (size_t stripe = 0; stripe < STRIPES; stripe++)
+            remove_stripe(&files, stripe);
+    free(second);
+    free(path);
+}
+
+void spool_remove_result(const char *state_folder, int64_t job, bool is_durable)
+{
+    remove_stripes(spool_result_path(state_folder, job), is_durable);
+}
+
 void spool_remove_inputs(const char *state_folder, int64_t upload, bool are_durable)
 {
-    for (size_t index = 0; upload && index < MAX_INPUTS; index++) {
-        char *path = spool_input_path(state_folder, upload, index);
-        remove_file(AT_FDCWD, path, are_durable);
-        free(path);
-    }
+    for (size_t index = 0; upload && index < MAX_INPUTS; index++)
+        remove_stripes(spool_input_path(state_folder, upload, index), are_durable);
 }
 
 void spool_sweep(const char *state_folder,

@@ -1,5 +1,6 @@
 /* The files of jobs in the state folder: results/JOB, checkpoints/JOB-STEP.db and
  * inputs/UPLOAD-INDEX. An upload has a number of its own, since it comes before its job's id.
+ * An input or a result may go on in PATH.1 and so on (see bulk.h).
  * A file is written as PATH.part and then renamed, so one under its own name is whole. */
 #ifndef GPUD_STORE_SPOOL_H
 #define GPUD_STORE_SPOOL_H
@@ -8,6 +9,8 @@
 #include <stdint.h>
 
 #include "common/error.h"
+
+#define STRIPES 4
 
 enum spool_folder { SPOOL_RESULTS, SPOOL_CHECKPOINTS, SPOOL_INPUTS, SPOOL_FOLDERS };
 
@@ -18,6 +21,7 @@ bool spool_create(const char *state_folder, struct error *error);
 char *spool_result_path(const char *state_folder, int64_t job);
 char *spool_checkpoint_path(const char *state_folder, int64_t job, int64_t step);
 char *spool_input_path(const char *state_folder, int64_t upload, size_t index);
+char *spool_stripe_path(const char *path, size_t stripe);
 
 /* Random, and above 0. */
 int64_t spool_new_upload(void);

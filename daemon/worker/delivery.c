@@ -1,68 +1,38 @@
 #include "daemon/worker/delivery.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/statvfs.h>
-#include <xxhash.h>
 
-#include "common/files.h"
-#include "common/relay.h"
 #include "daemon/compute/fingerprint.h"
-#include "daemon/store/spool.h"
+#include "daemon/store/bulk.h"
 
-struct result_writer {
+struct sink {
     struct assignment *assignment;
-    bool is_verified;
-    struct spool_file file;
+    struct bulk_writer writer;
     struct blob *small_result;
-    struct fingerprint fingerprint;
-    XXH3_state_t *hash;
     bool disk_failed;
-    const char *chunk;
-    int cause;
 };
 
-static bool disk_failed(struct result_writer *writer, int cause, struct error *error)
+static bool disk_failed(struct sink *sink, int cause, struct error *error)
 {
-    writer->disk_failed = true;
+    sink->disk_failed = true;
     return FAIL(error, ERROR_FAILED, "cannot write the result: %s", strerror(cause));
 }
 
-static bool sum_piece(void *context, struct piece piece)
+static void add_to_fingerprint(void *fingerprint, const void *bytes, size_t size)
 {
-    struct result_writer *writer = context;
-    XXH3_64bits_update(writer->hash, writer->chunk + piece.offset, piece.size);
-    if (writer->is_verified)
-        fingerprint_add(&writer->fingerprint, writer->chunk + piece.offset, piece.size);
-    return true;
+    fingerprint_add(fingerprint, bytes, size);
 }
 
-static bool write_piece(void *context, struct piece piece)
+static bool take_chunk(void *context, const void *bytes, size_t size, struct error *error)
 {
-    struct result_writer *writer = context;
-    bool written = write_all(writer->file.descriptor, writer->chunk + piece.offset, piece.size);
-    writer->cause = errno;
-    return written;
-}
-
-static bool write_chunk(void *context, const void *bytes, size_t size, struct error *error)
-{
-    struct result_writer *writer = context;
-    if (!assignment_takes_chunk(writer->assignment))
-        return disk_failed(writer, ECANCELED, error);
-    writer->chunk = bytes;
-    if (!relay_run(&(struct relay){{sum_piece, write_piece}, writer, 2}, size))
-        return disk_failed(writer, writer->cause, error);
-    spool_file_hurry(&writer->file);
-    return true;
-}
-
-static bool keep_chunk(void *context, const void *bytes, size_t size, struct error *error)
-{
-    (void)error;
-    struct result_writer *writer = context;
-    writer->chunk = bytes;
-    blob_append(&writer->small_result, bytes, size);
-    return sum_piece(writer, (struct piece){0, size});
+    struct sink *sink = context;
+    if (sink->writer.stripes == 0)
+        blob_append(&sink->small_result, bytes, size);
+    else if (!assignment_takes_chunk(sink->assignment))
+        return disk_failed(sink, ECANCELED, error);
+    return bulk_append(&sink->writer, bytes, size) || disk_failed(sink, errno, error);
 }
 
 /* A job's own checkpoints must not keep its result off the disk for ever, so they go, the older
@@ -80,42 +50,43 @@ static void make_room(const struct assignment *assignment, uint64_t size)
     }
 }
 
-static bool open_file(struct result_writer *writer, uint64_t size, bool durable,
-                      struct error *error)
+static bool open_files(struct sink *sink, uint64_t size, bool durable, struct error *error)
 {
-    const struct assignment *assignment = writer->assignment;
+    const struct assignment *assignment = sink->assignment;
     char *path = spool_result_path(assignment->workshop->state_folder, assignment->job);
     make_room(assignment, size);
-    return (spool_file_create(&writer->file, path, durable) &&
-            spool_file_reserve(&writer->file, size)) ||
-           disk_failed(writer, errno, error);
+    bool is_open =
+        bulk_create(&sink->writer, path, size, durable) || disk_failed(sink, errno, error);
+    free(path);
+    return is_open;
 }
 
 struct delivery deliver(struct assignment *assignment, const struct step_report *report,
                         bool durable)
 {
-    const struct workshop *workshop = assignment->workshop;
-    struct result_writer writer = {assignment, report->verified, {-1}, .hash = XXH3_createState()};
+    struct device_bytes result = report->result;
+    struct sink sink = {assignment};
+    struct fingerprint fingerprint = {0};
     struct delivery delivery = {DELIVERED};
     struct error *error = &delivery.error;
-    bool is_small = report->result.size <= SMALL_BYTES;
-    XXH3_64bits_reset(writer.hash);
+    bulk_writer_init(&sink.writer);
+    sink.writer.inspect = report->verified ? add_to_fingerprint : NULL;
+    sink.writer.context = &fingerprint;
 
-    bool written = (is_small || open_file(&writer, report->result.size, durable, error)) &&
-                   download(workshop->conveyor, report->result.buffer, report->result.size,
-                            is_small ? keep_chunk : write_chunk, &writer, error);
+    bool written = (result.size <= SMALL_BYTES || open_files(&sink, result.size, durable, error)) &&
+                   conveyor_download(assignment->workshop->conveyor, result.buffer, result.size,
+                                     take_chunk, &sink, error);
     if (!written) {
-        delivery.outcome = writer.disk_failed ? DELIVERY_NO_ROOM : DELIVERY_FAULT;
-    } else if (report->verified && writer.fingerprint.sum != report->fingerprint) {
+        delivery.outcome = sink.disk_failed ? DELIVERY_NO_ROOM : DELIVERY_FAULT;
+    } else if (report->verified && fingerprint.sum != report->fingerprint) {
         delivery.outcome = DELIVERY_GARBLED;
         error_set(error, ERROR_FAILED, "the result changed on its way from the device");
-    } else if (!is_small && !spool_file_publish(&writer.file)) {
+    } else if (!bulk_publish(&sink.writer)) {
         delivery.outcome = DELIVERY_NO_ROOM;
-        disk_failed(&writer, errno, error);
+        disk_failed(&sink, errno, error);
     }
-    delivery.checksum = XXH3_64bits_digest(writer.hash);
-    delivery.small_result = writer.small_result;
-    XXH3_freeState(writer.hash);
-    spool_file_close(&writer.file);
+    delivery.checksum = bulk_checksum(&sink.writer);
+    delivery.small_result = sink.small_result;
+    bulk_writer_close(&sink.writer);
     return delivery;
 }

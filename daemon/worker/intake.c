@@ -1,92 +1,51 @@
 #include "daemon/worker/intake.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-#include <xxhash.h>
 
-#include "common/relay.h"
-#include "daemon/store/spool.h"
+#include "daemon/store/bulk.h"
 
-#define READERS 4 /* keep pace with the hash */
-
-struct reader {
+struct source {
     struct assignment *assignment;
-    int file;
-    XXH3_state_t *hash;
-    char *chunk;
-    size_t offset; /* of the chunk */
-    atomic_int cause;
+    struct bulk_reader reader;
+    int cause;
 };
-
-static bool read_piece(void *context, struct piece piece)
-{
-    struct reader *reader = context;
-    ssize_t count = pread(reader->file, reader->chunk + piece.offset, piece.size,
-                          (off_t)(reader->offset + piece.offset));
-    if (count != (ssize_t)piece.size)
-        reader->cause = count < 0 ? errno : EIO;
-    return count == (ssize_t)piece.size;
-}
-
-static bool hash_piece(void *context, struct piece piece)
-{
-    struct reader *reader = context;
-    XXH3_64bits_update(reader->hash, reader->chunk + piece.offset, piece.size);
-    return true;
-}
 
 static bool read_chunk(void *context, void *bytes, size_t size)
 {
-    struct reader *reader = context;
-    reader->chunk = bytes;
-    bool is_read =
-        assignment_takes_chunk(reader->assignment) &&
-        relay_run(&(struct relay){{read_piece, hash_piece}, reader, READERS, true}, size);
-    reader->offset += size;
+    struct source *source = context;
+    if (!assignment_takes_chunk(source->assignment))
+        return false;
+    bool is_read = bulk_read(&source->reader, bytes, size);
+    source->cause = is_read ? 0 : errno;
     return is_read;
-}
-
-static int open_input(const char *folder, const json_t *input)
-{
-    int64_t job = field_integer(input, "job");
-    char *path = job ? spool_result_path(folder, job)
-                     : spool_input_path(folder, field_integer(input, "upload"),
-                                        (size_t)field_integer(input, "index"));
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    free(path);
-    return file;
 }
 
 static void take_file(struct intake *intake, struct assignment *assignment,
                       struct device_bytes target)
 {
     const struct workshop *workshop = assignment->workshop;
-    struct reader reader = {assignment, .hash = XXH3_createState()};
-    struct stat about;
-    bool is_whole = false;
-    XXH3_64bits_reset(reader.hash);
-    reader.file = open_input(workshop->state_folder, intake->input);
-    if (reader.file < 0 || fstat(reader.file, &about) != 0) {
-        reader.cause = errno == ENOENT ? 0 : errno;
-    } else if ((uint64_t)about.st_size == target.size) {
+    const json_t *input = intake->input;
+    struct source source = {assignment};
+    int64_t job = field_integer(input, "job");
+    char *path = job ? spool_result_path(workshop->state_folder, job)
+                     : spool_input_path(workshop->state_folder, field_integer(input, "upload"),
+                                        (size_t)field_integer(input, "index"));
+    if (bulk_open(&source.reader, path, target.size, (uint64_t)field_integer(input, "checksum")))
         intake->status =
-            upload(workshop->conveyor, target.buffer, target.size, read_chunk, &reader);
-        is_whole =
-            XXH3_64bits_digest(reader.hash) == (uint64_t)field_integer(intake->input, "checksum");
-    }
-    if (reader.cause) {
+            conveyor_upload(workshop->conveyor, target.buffer, target.size, read_chunk, &source);
+    else
+        source.cause = errno;
+
+    if (source.reader.is_damaged) {
+        intake->outcome = INTAKE_DAMAGED;
+    } else if (source.cause) {
         intake->outcome = INTAKE_UNREADABLE;
         error_set(&intake->error, ERROR_FAILED, "cannot read its input: %s",
-                  strerror(reader.cause));
-    } else if (!is_whole && intake->status == CL_SUCCESS && !assignment->abandon) {
-        intake->outcome = INTAKE_DAMAGED;
+                  strerror(source.cause));
     }
-    if (reader.file >= 0)
-        close(reader.file);
-    XXH3_freeState(reader.hash);
+    bulk_reader_close(&source.reader);
+    free(path);
 }
 
 /* While it takes its inputs, nothing else of a job uses the device. */

@@ -79,8 +79,8 @@ bool snapshot_write(const struct snapshot *snapshot, struct assignment *assignme
     for (int i = 0; written && i < MAX_STATE_PARTS && snapshot->parts[i].buffer; i++) {
         writer.part = i;
         writer.start = 0;
-        written = download(workshop->conveyor, snapshot->parts[i].buffer, snapshot->parts[i].size,
-                           write_chunk, &writer, error);
+        written = conveyor_download(workshop->conveyor, snapshot->parts[i].buffer,
+                                    snapshot->parts[i].size, write_chunk, &writer, error);
     }
     written = written && checkpoint_commit(&writer.checkpoint, error);
     checkpoint_writer_close(&writer.checkpoint);

@@ -15,6 +15,7 @@ from reference import pi_text
 
 PATIENCE = 120
 COMPILING_PATIENCE = 900
+FIXTURES = Path(__file__).parent / "fixtures"
 SMALL_BYTES = 16384  # larger inputs and results are files
 
 

@@ -4,15 +4,12 @@ import os
 import shutil
 import signal
 import stat
-from pathlib import Path
 
 import pytest
 
-from harness import eventually, refusal_of
+from harness import FIXTURES, eventually, refusal_of
 from meshes import from_ply
 from reference import pi_text
-
-FIXTURES = Path(__file__).parent / "fixtures"
 
 
 def test_the_socket_and_the_state_are_private(unstarted):

@@ -178,7 +178,7 @@ def flip_a_byte(path):
     path.write_bytes(text)
 
 
-@pytest.mark.parametrize("digits", [20_000, 2_500_000])
+@pytest.mark.parametrize("digits", [20_000, 4_500_000])
 @pytest.mark.parametrize("damage", [flip_a_byte, lambda path: os.truncate(path, 100), os.unlink])
 def test_a_damaged_result_is_never_delivered(daemon, folder, digits, damage):
     job = daemon.submit(digits)

@@ -13,10 +13,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from harness import eventually, gpuctl, processes_naming
+from harness import FIXTURES, eventually, gpuctl, processes_naming
 from reference import pi_text
 
-FIXTURES = Path(__file__).parent / "fixtures"
 PI = ["pi", 20_000, "-o", "pi.txt"]
 EVERY_STEP = ["--checkpoint-interval", 0]
 

@@ -22,16 +22,16 @@ static struct argument output_of(struct engine *engine, const struct exact_convo
 
 static void convolve_directly(struct engine *engine, const struct exact_convolution *task)
 {
-    uint64_t outputs = output_elements(task->geometry), groups = howmany(outputs, INTEGER_SPAN);
+    uint64_t outputs = output_elements(task->geometry), groups = howmany(outputs, SMALL_SPAN);
     uint64_t in_launch = units_in_launch(
-        engine, groups, INTEGER_SPAN * COST_OF_TERM * (double)most_terms(task->geometry));
+        engine, groups, SMALL_SPAN * COST_OF_TERM * (double)most_terms(task->geometry));
     struct integer_pass pass = {*task->geometry, .signal_dtype = task->signal.dtype,
                                 task->filter.dtype, bound_of(task) >= 0x1p63};
     for (uint64_t turn = 0; turn < engine_turns(engine, howmany(groups, in_launch)); turn++) {
         pass.first_output = pass.end_output;
-        pass.end_output = (uint32_t)MIN(outputs, pass.first_output + in_launch * INTEGER_SPAN);
+        pass.end_output = (uint32_t)MIN(outputs, pass.first_output + in_launch * SMALL_SPAN);
         RUN(engine, PROGRAM_EXACT, "convolve_integers",
-            GROUPS(howmany(pass.end_output - pass.first_output, INTEGER_SPAN)),
+            GROUPS(howmany(pass.end_output - pass.first_output, SMALL_SPAN)),
             output_of(engine, task), READS(engine, SLOT_OVERFLOW), READS(engine, task->signal.slot),
             READS(engine, task->filter.slot), VALUE(pass));
     }

@@ -58,6 +58,6 @@ void volume_mend(struct volume *volume, struct ramp ramp);
 
 void volume_clear(struct volume *volume);
 
-#define SMALL_SPANS(count) GRID(((uint64_t)(count) + INTEGER_SPAN - 1) / INTEGER_SPAN, 1, 1)
+#define SMALL_SPANS(count) GRID(((uint64_t)(count) + SMALL_SPAN - 1) / SMALL_SPAN, 1, 1)
 
 #endif

@@ -1,0 +1,1 @@
+-- Large unsynced inputs and results may be several files, which an older gpud would find damaged.
