@@ -16,7 +16,7 @@ dist_doc_DATA = README.md CHANGELOG.md \
     docs/testing.md docs/volumes.md
 picturesdir = $(docdir)/pictures
 dist_pictures_DATA = docs/pictures/cut.png docs/pictures/gyroid.png docs/pictures/life.png \
-    docs/pictures/orbital.png docs/pictures/p.png docs/pictures/spectrum.png
+    docs/pictures/orbital.png docs/pictures/p.png docs/pictures/pi.svg docs/pictures/spectrum.png
 
 libcommon_a_SOURCES = \
     common/array.c common/array.h common/clock.c common/clock.h common/colormap.c \
@@ -217,7 +217,8 @@ EXTRA_DIST = $(KERNELS) $(QUEUE_SCHEMA) $(CHECKPOINT_SCHEMA) $(UNITS:=.in) syste
     debian/rules debian/source/format scripts/embed scripts/fuzz scripts/install-packages \
     scripts/lint scripts/package scripts/setup scripts/start scripts/test bench/array_kernels.py \
     bench/formats.py bench/grids.py bench/inputs.py bench/interfaces.py bench/jobs.py \
-    bench/peer.py bench/pi.py bench/queue_rates.py bench/ranking.py bench/recovery.py bench/rig.py \
+    bench/peer.py bench/pi.py bench/pi_limits.py bench/plot_pi.py \
+    bench/queue_rates.py bench/ranking.py bench/recovery.py bench/rig.py \
     bench/round_trip.py bench/rows.py bench/sharing.py .clang-format .clang-tidy pyproject.toml
 
 include tests/tests.am

@@ -13,7 +13,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from rig import Answer, Daemon, count, read_answers, verdict
+from rig import Daemon, count
+from round_trip import round_trip
 
 Times = dict[str, float]
 
@@ -45,12 +46,8 @@ def through_submit(daemon: Daemon, digits: int, output: Path) -> Times:
 
 def through_socket(daemon: Daemon, digits: int) -> Times:
     start = time.perf_counter()
-    job = daemon.submit(digits)
-    daemon.call("wait", id=job)
-    daemon.stream.read(daemon.call("result", id=job)["size"])
-    seconds = time.perf_counter() - start
-    daemon.call("rm", id=job)
-    return {"socket": seconds}
+    round_trip(daemon, {"kind": "pi", "digits": digits}, [])
+    return {"socket": time.perf_counter() - start}
 
 
 def add_peer_options(parser: argparse.ArgumentParser) -> None:
@@ -104,26 +101,16 @@ def measure(daemon: Daemon, digits: int, output: Path, options: argparse.Namespa
     return times | (peak_gpu_memory(daemon, digits) if shutil.which("nvidia-smi") else {})
 
 
-def check_answers(daemon: Daemon, answers: dict[int, Answer], most: int, output: Path) -> None:
-    for digits in (digits for digits in answers if digits <= most):
-        seconds = through_run(daemon, digits, output)["run -o"]
-        print(f"{digits:>13,} digits: {verdict(answers, output, digits)} ({seconds:.3f} s)")
-        output.unlink()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("digits", nargs="*", type=count, help="such as 1e6 270e6")
+    parser.add_argument("digits", nargs="+", type=count, help="such as 1e6 270e6")
     parser.add_argument("--runs", type=int, default=3)
     add_peer_options(parser)
-    parser.add_argument("--answers", metavar="FILE", type=Path, help="check the rows of this table")
-    parser.add_argument("--up-to", metavar="DIGITS", type=count, default=10**9, help="of the table")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as name, Daemon(Path(name)) as daemon:
         output = Path(name) / "pi.txt"
         print(f"On {daemon.device_name}", flush=True)
-        check_answers(daemon, read_answers(options.answers), options.up_to, output)
         for row, digits in enumerate(options.digits):
             times = measure(daemon, digits, output, options)
             if row == 0:

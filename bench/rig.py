@@ -18,6 +18,7 @@ class Connection:
         """Only root may give a uid, which is then the user of its requests."""
         own = os.geteuid()
         self.socket = socket.socket(socket.AF_UNIX)
+        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 << 20)
         self.stream = self.socket.makefile("rb")
         os.seteuid(own if uid is None else uid)
         try:
