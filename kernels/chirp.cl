@@ -21,12 +21,18 @@ KERNEL make_chirp_filter(global pair *target, struct chirp_pass pass)
 KERNEL multiply_by_chirp(global pair *restrict target, global const pair *restrict source,
                          struct chirp_pass pass)
 {
+    uint end_of_row = 0, j = 0, skipped = 0;
+    complexes factor = {0, 0};
     FOR_SPAN (index, pass.count) {
-        uint row = index / pass.inner, matrix = row / pass.to_length;
-        uint j = row - matrix * pass.to_length;
-        uint at = index + matrix * (pass.from_length - pass.to_length) * pass.inner;
+        if (index >= end_of_row) { /* the elements of a row share their chirp */
+            uint row = index / pass.inner, matrix = row / pass.to_length;
+            end_of_row = (row + 1) * pass.inner;
+            j = row - matrix * pass.to_length;
+            skipped = matrix * (pass.from_length - pass.to_length) * pass.inner;
+            factor = j < pass.length ? chirp(j, &pass) : factor;
+        }
         store_pairs(target, index,
-                    j < pass.length ? product(load_pairs(source, at), chirp(j, &pass))
+                    j < pass.length ? product(load_pairs(source, index + skipped), factor)
                                     : (complexes){0, 0});
     }
 }

@@ -58,8 +58,20 @@ INLINE void store_pairs(global pair *data, uint at, complexes value)
     data[at] = (pair)(value.re, value.im);
 }
 #elif LANES == 8
+#define PAIRS_AHEAD 32
+
+/* A pass goes along more rows at once than a CPU follows by itself. PoCL ignores prefetch(). */
+INLINE void fetch_ahead(global const pair *data, uints at)
+{
+#if defined(__x86_64__) || defined(__aarch64__)
+    __builtin_prefetch((const void *)(size_t)(data + at.s0 + PAIRS_AHEAD), 0, 2);
+    __builtin_prefetch((const void *)(size_t)(data + at.s4 + PAIRS_AHEAD), 0, 2);
+#endif
+}
+
 INLINE complexes load_pairs(global const pair *data, uints at)
 {
+    fetch_ahead(data, at);
     PASTE(real, 16)
     parts = (PASTE(real, 16))(data[at.s0], data[at.s1], data[at.s2], data[at.s3], data[at.s4],
                               data[at.s5], data[at.s6], data[at.s7]);
@@ -68,6 +80,7 @@ INLINE complexes load_pairs(global const pair *data, uints at)
 
 INLINE void store_pairs(global pair *data, uints at, complexes value)
 {
+    fetch_ahead(data, at);
     PASTE(real, 16) parts;
     parts.even = value.re;
     parts.odd = value.im;
