@@ -56,8 +56,9 @@ def through_program(name: str, command: list[str], output: Path) -> float:
 
 def agree(ours: Path, theirs: Path) -> bool:
     """Pictures may be rounded otherwise, and meshes settle ambiguous cells otherwise."""
-    if ours.suffix == ".txt":
-        return filecmp.cmp(ours, theirs, shallow=False)
+    is_same = filecmp.cmp(ours, theirs, shallow=False)
+    if is_same or ours.suffix == ".txt":
+        return is_same
     tolerance = 1e-2 if ours.suffix in (".png", ".ply", ".stl") else 1e-4
     result, expected = load(ours), load(theirs) * 1.0
     return result.shape == expected.shape and bool(
@@ -99,11 +100,15 @@ def measure(daemon: Daemon, row: Row, folder: Path, options: argparse.Namespace)
         samples[SOCKET].append(time.perf_counter() - start)
         ceilings.append(ceiling(job, output.stat().st_size, folder / "ceiling"))
         samples[QUEUE].append(through_queue(daemon, job, output.with_stem("queued")))
+    cold = through_cold_run(job, output.with_stem("cold"))
     check_socket(daemon, row, job, result, output)
+    for way in ("queued", "cold"):
+        if not agree(output, output.with_stem(way)):
+            raise SystemExit(f"{row}: the {way} job's result differs from that of a warm run")
     return Timing(
         str(row),
         {path: statistics.median(times) for path, times in samples.items()},
-        through_cold_run(job, output.with_stem("cold")),
+        cold,
         time_peers(row, job, output, options),
         statistics.median(ceilings),
     )
