@@ -1,4 +1,4 @@
-"""The seconds that a job takes from file to file, each way, and the least that it could."""
+"""The seconds that a job takes each way, and the least that it could."""
 
 import os
 import subprocess
@@ -6,8 +6,10 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from rig import Daemon
+from round_trip import round_trip
 from rows import Job
 
 PIECE_BYTES = 1 << 19
@@ -33,6 +35,13 @@ def through_queue(daemon: Daemon, job: Job, output: Path) -> float:
     seconds = timed(commands, output)
     daemon.call("rm", all=True)
     return seconds
+
+
+def through_socket(daemon: Daemon, job: Job) -> tuple[float, Any]:
+    """With the result's bytes."""
+    arrays, start = job.arrays(), time.perf_counter()
+    result = round_trip(daemon, job.params, arrays)
+    return time.perf_counter() - start, result
 
 
 def through_cold_run(job: Job, output: Path) -> float:

@@ -27,10 +27,16 @@ import numpy as np
 import pi
 from formats import load
 from inputs import noise
-from interfaces import ceiling, through_cold_run, through_queue, through_run, through_script
+from interfaces import (
+    ceiling,
+    through_cold_run,
+    through_queue,
+    through_run,
+    through_script,
+    through_socket,
+)
 from ranking import QUEUE, RUN, SOCKET, WARM, Timing, heading, print_ranking, seconds
 from rig import Daemon
-from round_trip import round_trip
 from rows import Job, Row, all_rows, plain_fft
 
 RUNS = 3
@@ -89,17 +95,21 @@ def check_socket(daemon: Daemon, row: Row, job: Job, result: Any, output: Path) 
 
 
 def measure(daemon: Daemon, row: Row, folder: Path, options: argparse.Namespace) -> Timing:
+    """The ways take turns to go first, which in a virtual machine pays for untouched memory."""
     output = folder / f"ours{row.output}"
     samples: dict[str, list[float]] = {path: [] for path in WARM}
     ceilings = []
-    for _ in range(RUNS):
+    for turn in range(RUNS):
         job = row.draw(folder)
-        samples[RUN].append(through_run(daemon, job, output))
-        arrays, start = job.arrays(), time.perf_counter()
-        result = round_trip(daemon, job.params, arrays)
-        samples[SOCKET].append(time.perf_counter() - start)
+        for path in WARM[turn:] + WARM[:turn]:
+            if path == RUN:
+                took = through_run(daemon, job, output)
+            elif path == QUEUE:
+                took = through_queue(daemon, job, output.with_stem("queued"))
+            else:
+                took, result = through_socket(daemon, job)
+            samples[path].append(took)
         ceilings.append(ceiling(job, output.stat().st_size, folder / "ceiling"))
-        samples[QUEUE].append(through_queue(daemon, job, output.with_stem("queued")))
     cold = through_cold_run(job, output.with_stem("cold"))
     check_socket(daemon, row, job, result, output)
     for way in ("queued", "cold"):
