@@ -86,7 +86,7 @@ struct schoolbook_pass {
     struct span output, addend;
     struct span factor, number; /* the number's shift is for the factor's first limb */
     int32_t weight;
-    uint32_t extend;
+    uint32_t extend, keep;
 };
 
 struct combine_pass {

@@ -76,9 +76,15 @@ INLINE void join_teams(SHARED coefficients *tile, SHARED const longs digits[4][I
     store_coefficient(tile, local_item() * LANES, sum, 0, pass->radix);
 }
 
-KERNEL schoolbook(global long *restrict output, global const long *restrict factor,
-                  global const long *restrict number, global const long *restrict addend,
-                  struct schoolbook_pass pass)
+INLINE void keep_factor(global long *kept, global const long *factor, struct span span)
+{
+    for (int i = get_global_id(0) * LANES; i < span.count; i += get_global_size(0) * LANES)
+        store_limbs(load_limbs(factor, span, i), kept, (struct span){0, span.count}, i, false);
+}
+
+KERNEL schoolbook(global long *restrict output, global long *kept,
+                  global const long *restrict factor, global const long *restrict number,
+                  global const long *restrict addend, struct schoolbook_pass pass)
 {
     SHARED union {
         halves operands[2];
@@ -88,6 +94,9 @@ KERNEL schoolbook(global long *restrict output, global const long *restrict fact
     int start = get_group_id(0) * (COLUMNS - CARRY_HALO), column = local_item() % TEAM * LANES;
     int partner = start + pass.number.shift; /* of the factor's first limb, in the first column */
     int end_term = min(pass.factor.count, partner + COLUMNS);
+
+    if (pass.keep)
+        keep_factor(kept, factor, pass.factor);
 
     sums total = {{0, 0, 0}, {0, 0, 0}};
     for (int first = max(partner - pass.number.count, 0); first < end_term; first += TERMS) {

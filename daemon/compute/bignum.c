@@ -262,10 +262,14 @@ static struct big set_aside(struct arithmetic *arithmetic, struct big number, st
     return copy;
 }
 
-static void multiply_by_terms(struct arithmetic *arithmetic, struct big factor, struct big number,
-                              const struct product *product)
+/* It also moves the factor into the spectrum's buffer, where later products need not set it aside.
+ */
+static void multiply_by_terms(struct arithmetic *arithmetic, struct spectrum *spectrum,
+                              struct big number, const struct product *product)
 {
     struct big output = product->output;
+    struct big factor = set_aside(arithmetic, spectrum->number, output, spectrum->buffer);
+    number = set_aside(arithmetic, number, output, arithmetic->work);
     struct schoolbook_pass pass = {
         .radix = arithmetic->radix,
         .output = span_from(output, output.first),
@@ -274,12 +278,15 @@ static void multiply_by_terms(struct arithmetic *arithmetic, struct big factor, 
         .number = span_from(number, output.first - factor.first),
         .weight = product->weight,
         .extend = product->extend,
+        .keep = factor.buffer != spectrum->buffer,
     };
     size_t in_a_group = arithmetic->ntt.shape.schoolbook_columns - CARRY_HALO;
     cl_mem addend = buffer_of(arithmetic, product->addend);
     LAUNCH(arithmetic->device, arithmetic->schoolbook,
            GRID(howmany((size_t)places_in(output), in_a_group), 1, 1), BUFFER(output.buffer),
-           BUFFER(factor.buffer), BUFFER(number.buffer), BUFFER(addend), VALUE(pass));
+           BUFFER(spectrum->buffer), BUFFER(factor.buffer), BUFFER(number.buffer), BUFFER(addend),
+           VALUE(pass));
+    spectrum->number = big_in(spectrum->buffer, factor.first, factor.end);
 }
 
 void big_transform_into(struct arithmetic *arithmetic, struct spectrum *spectrum, struct big number,
@@ -304,9 +311,7 @@ void big_multiply(struct arithmetic *arithmetic, struct big number, struct produ
     if (product.kept)
         *product.kept = (struct spectrum){product.kept->buffer, factor->plan, number};
     if (factor->plan.length == 0) {
-        factor->number = set_aside(arithmetic, factor->number, product.output, factor->buffer);
-        number = set_aside(arithmetic, number, product.output, arithmetic->work);
-        multiply_by_terms(arithmetic, factor->number, number, &product);
+        multiply_by_terms(arithmetic, factor, number, &product);
         return;
     }
     split(arithmetic, arithmetic->work, number, factor->plan);
@@ -318,9 +323,7 @@ void big_multiply(struct arithmetic *arithmetic, struct big number, struct produ
 void big_square(struct arithmetic *arithmetic, struct spectrum *spectrum, struct product product)
 {
     if (spectrum->plan.length == 0) {
-        spectrum->number =
-            set_aside(arithmetic, spectrum->number, product.output, spectrum->buffer);
-        multiply_by_terms(arithmetic, spectrum->number, spectrum->number, &product);
+        multiply_by_terms(arithmetic, spectrum, spectrum->number, &product);
         return;
     }
     ntt_square(&arithmetic->ntt, spectrum->plan, arithmetic->work, spectrum->buffer);

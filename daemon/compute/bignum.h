@@ -19,8 +19,8 @@ struct big {
 };
 
 /* A number that is ready to be a factor. If its products are long it is transformed, and they are
- * modulo base^plan.length - 1. If they are short, the plan's length is 0 and they read the number's
- * own limbs. So nothing but those products may change the limbs while the spectrum is in use. */
+ * modulo base^plan.length - 1. If they are short, the plan's length is 0 and the first reads the
+ * number's own limbs, which must not change until then. */
 struct spectrum {
     cl_mem buffer;
     struct ntt_plan plan;
