@@ -11,7 +11,6 @@
 #define PADDED(cell) ((cell) + ((cell) >> 4 << 1)) /* spreads each stage over the banks */
 #define PITCH (PADDED(CELLS) + 4)
 #define TEAMS ((8 * ITEMS + CELLS - 1) / CELLS) /* which share the words of a cell */
-#define LONGEST_LEAF (CELL << NTT_MAX_LEAF_BITS)
 
 typedef struct {
     global uints *data, *kept;
@@ -138,46 +137,33 @@ INLINE void multiply_cell(uints *out, const uints *window, const uints *factor, 
     }
 }
 
-/* Does to one leaf what the mode asks. A product comes back in x, divided by 2^32.
- * `space` holds three leaves. In a spectrum, the leaf's cells start at `first_cell`. */
-INLINE void visit_leaf(const rows *row, uints *x, uints *space, uint first_cell, int cells,
-                       twiddle w)
+/* A word of the row's own factor, fully reduced. In a spectrum it lies at `at`. */
+INLINE uints take_word(const rows *row, uints transformed, uint at)
 {
-    int size = cells * CELL;
-    uint p = row->p;
-    uints *factor = space,
-          *window = space + 2 * size; /* window[i] multiplies x^i, for |i| < size */
-    bool multiply = row->pass.mode != ROWS_TRANSFORM;
+    uints word = row->pass.mode == ROWS_SQUARE ? row->factor[at]
+                                               : below(below(transformed, 2 * row->p), row->p);
+    if (row->pass.keep)
+        row->kept[at] = word;
+    return word;
+}
 
-    NO_UNROLL
-    for (int cell = 0; cell < cells; cell++) {
-        UNROLL
-        for (int word = 0; word < CELL; word++) {
-            int i = cell * CELL + word, at = word * CELLS + first_cell + cell;
-            factor[i] = multiply ? row->factor[at] : 0;
-            window[i] = row->pass.mode == ROWS_SQUARE ? factor[i] : below(below(x[i], 2 * p), p);
-        }
-        if (row->pass.keep) {
-            UNROLL
-            for (int word = 0; word < CELL; word++)
-                row->kept[word * CELLS + first_cell + cell] = window[cell * CELL + word];
-        }
-    }
+/* Does to a leaf of one cell what the mode asks. A product comes back in x, divided by 2^32. */
+INLINE void visit_leaf(const rows *row, uints x[CELL], uint cell, twiddle w)
+{
+    uints factor[CELL], window[2 * CELL]; /* window[CELL + i] multiplies x^i, for |i| < CELL */
+    bool multiply = row->pass.mode != ROWS_TRANSFORM;
+    UNROLL
+    for (int i = 0; i < CELL; i++)
+        factor[i] = multiply ? row->factor[i * CELLS + cell] : 0;
+    UNROLL
+    for (int i = 0; i < CELL; i++)
+        window[CELL + i] = take_word(row, x[i], i * CELLS + cell);
     if (!multiply)
         return;
-
-    NO_UNROLL
-    for (int start = 0; start < size; start += CELL) {
-        UNROLL
-        for (int i = 0; i < CELL; i++)
-            window[start + i - size] = below(times(window[start + i], w, p), p);
-    }
-    NO_UNROLL
-    for (int start = 0; start < size; start += CELL) {
-        NO_UNROLL
-        for (int from = 0; from < size; from += CELL)
-            multiply_cell(x + start, window + start - from, factor + from, from > 0, p);
-    }
+    UNROLL
+    for (int i = 1; i < CELL; i++)
+        window[i] = below(times(window[CELL + i], w, row->p), row->p);
+    multiply_cell(x, window + CELL, factor, false, row->p);
 }
 
 /* The last level, its two leaves of one cell, and that level's inverse. */
@@ -185,7 +171,7 @@ OUTLINE void visit_pair(const rows *row, uint pair)
 {
     SHARED uints *slot = row->tile + PADDED(2 * pair);
     twiddle w = root_in_row(row, ROW_BITS - 1, pair, FORWARD);
-    uints x[2][CELL], space[3 * CELL];
+    uints x[2][CELL];
     if (row->pass.mode != ROWS_SQUARE) {
         UNROLL
         for (int i = 0; i < CELL; i++) {
@@ -196,7 +182,7 @@ OUTLINE void visit_pair(const rows *row, uint pair)
     }
     UNROLL_ON_GPU
     for (int side = 0; side < 2; side++, w = negated(w, row->p))
-        visit_leaf(row, x[side], space, pair + side * CELLS / 2, 1, w);
+        visit_leaf(row, x[side], pair + side * CELLS / 2, w);
     if (row->pass.mode == ROWS_TRANSFORM)
         return;
     w = root_in_row(row, ROW_BITS - 1, pair, INVERSE);
@@ -208,22 +194,52 @@ OUTLINE void visit_pair(const rows *row, uint pair)
     }
 }
 
-OUTLINE void visit_long_leaf(const rows *row, uint leaf)
+/* Moves the window down to cell `index` of a long leaf. Below 0 that wraps around, times w. */
+INLINE void slide_window(uints window[2 * CELL], const rows *row, uint first_cell, int index,
+                         twiddle w)
 {
-    int cells = 1 << row->pass.leaf_bits, last_level = ROW_BITS - 1 - row->pass.leaf_bits;
-    SHARED uints *slot = row->tile + PADDED(leaf * cells);
-    twiddle w = root_in_row(row, last_level, leaf / 2, FORWARD);
-    uints x[LONGEST_LEAF], space[3 * LONGEST_LEAF];
-    if (row->pass.mode != ROWS_SQUARE) {
-        NO_UNROLL
-        for (int i = 0; i < cells * CELL; i++)
-            x[i] = slot[i % CELL * PITCH + i / CELL];
+    uint cell = first_cell + (index & ((1 << row->pass.leaf_bits) - 1));
+    UNROLL
+    for (int i = 0; i < CELL; i++) {
+        uints word = row->tile[i * PITCH + PADDED(cell)];
+        window[CELL + i] = window[i];
+        window[i] = index < 0 ? below(times(word, w, row->p), row->p) : word;
     }
-    visit_leaf(row, x, space, leaf * cells, cells, leaf % 2 ? negated(w, row->p) : w);
-    if (row->pass.mode != ROWS_TRANSFORM) {
-        NO_UNROLL
-        for (int i = 0; i < cells * CELL; i++)
-            slot[i % CELL * PITCH + i / CELL] = x[i];
+}
+
+/* One cell of a long leaf's product. Others still need the tile, so it waits in the row's data. */
+OUTLINE void multiply_in_long_leaf(const rows *row, uint cell)
+{
+    uint bits = row->pass.leaf_bits, leaf = cell >> bits, first_cell = leaf << bits;
+    twiddle w = root_in_row(row, ROW_BITS - 1 - bits, leaf / 2, FORWARD);
+    w = leaf % 2 ? negated(w, row->p) : w;
+    uints product[CELL] = {0}, window[2 * CELL] = {0};
+    slide_window(window, row, first_cell, cell - first_cell, w);
+    NO_UNROLL
+    for (uint from = first_cell; from < first_cell + (1 << bits); from++) {
+        uints factor[CELL];
+        UNROLL
+        for (int i = 0; i < CELL; i++)
+            factor[i] = row->factor[i * CELLS + from];
+        slide_window(window, row, first_cell, cell - from - 1, w);
+        multiply_cell(product, window + CELL, factor, true, row->p);
+    }
+    UNROLL
+    for (int i = 0; i < CELL; i++)
+        row->data[i * CELLS + cell] = product[i];
+}
+
+/* Brings the row's own factor into the tile, or else the products. */
+OUTLINE void fill_long_leaves(const rows *row, bool with_products)
+{
+    NO_UNROLL
+    FOR_SHARE (cell, CELLS) {
+        UNROLL
+        for (int i = 0; i < CELL; i++) {
+            SHARED uints *slot = row->tile + i * PITCH + PADDED(cell);
+            uint at = i * CELLS + cell;
+            *slot = with_products ? row->data[at] : take_word(row, *slot, at);
+        }
     }
 }
 
@@ -260,10 +276,17 @@ KERNEL transform_rows(global uints *data, global uints *kept, global const uints
         FOR_SHARE (pair, CELLS / 2)
             visit_pair(&row, pair);
     } else {
-        NO_UNROLL
-        FOR_SHARE (leaf, CELLS >> pass.leaf_bits)
-            visit_long_leaf(&row, leaf);
+        fill_long_leaves(&row, false);
     }
+    SYNCHRONIZE(CLK_LOCAL_MEM_FENCE);
+    if (pass.leaf_bits > 0 && inverse) {
+        NO_UNROLL
+        FOR_SHARE (cell, CELLS)
+            multiply_in_long_leaf(&row, cell);
+    }
+    SYNCHRONIZE(CLK_LOCAL_MEM_FENCE);
+    if (pass.leaf_bits > 0 && inverse)
+        fill_long_leaves(&row, true);
     UNROLL
     for (int level = ROW_BITS - 4; level > 0; level -= 3) {
         SYNCHRONIZE(CLK_LOCAL_MEM_FENCE);

@@ -22,7 +22,7 @@ INLINE void load_halves(SHARED halves *tile, int slot, global const long *limbs,
                         int index, struct radix radix)
 {
     ints low, high = divide_by_root(load_limbs(limbs, span, index + slot), radix, &low);
-    ints excess = (low > radix.root / 2 ? (ints)1 : 0) - (low < -radix.root / 2 ? (ints)1 : 0);
+    ints excess = ((radix.root / 2 + low) >> 31) - ((radix.root / 2 - low) >> 31);
     VECTOR_AT(SHARED, int, &tile->low[slot]) = low - excess * radix.root;
     VECTOR_AT(SHARED, int, &tile->high[slot]) = high + excess;
 }
