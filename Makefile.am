@@ -125,16 +125,14 @@ libclient_a_SOURCES = \
     client/formats/nrrd/header.c client/formats/nrrd/header.h client/formats/nrrd/space.c \
     client/formats/nrrd/space.h client/formats/packing.c client/formats/packing.h \
     client/formats/picture.c client/formats/picture.h client/formats/plot.c client/formats/plot.h \
-    client/formats/pieces.c client/formats/pieces.h client/formats/png_writer.c \
-    client/formats/png_writer.h client/formats/png_reader.c client/formats/raw.c \
-    client/formats/result.c client/formats/result.h client/formats/shade.c client/formats/shade.h \
-    client/formats/stl.c client/formats/table/cell.c client/formats/table/cell.h \
-    client/formats/table/columns.c client/formats/table/columns.h client/formats/table/layout.c \
-    client/formats/table/layout.h client/formats/table/part.c client/formats/table/part.h \
-    client/formats/table/preamble.c client/formats/table/preamble.h client/formats/table/reader.c \
-    client/formats/table/rows.c client/formats/table/rows.h client/formats/table/sample.c \
-    client/formats/table/sample.h client/formats/table/decimal.c client/formats/table/decimal.h \
-    client/formats/table/numerals.c client/formats/table/numerals.h client/formats/table/writer.c \
+    client/formats/pieces.c client/formats/pieces.h client/formats/png_reader.c \
+    client/formats/raw.c client/formats/result.c client/formats/result.h client/formats/shade.c \
+    client/formats/shade.h client/formats/stl.c client/formats/table/cell.c \
+    client/formats/table/cell.h client/formats/table/columns.c client/formats/table/columns.h \
+    client/formats/table/layout.c client/formats/table/layout.h client/formats/table/part.c \
+    client/formats/table/part.h client/formats/table/preamble.c client/formats/table/preamble.h \
+    client/formats/table/reader.c client/formats/table/rows.c client/formats/table/rows.h \
+    client/formats/table/sample.c client/formats/table/sample.h client/formats/table/writer.c \
     client/formats/voxels.c client/formats/voxels.h client/frames.c client/frames.h \
     client/interrupt.c client/interrupt.h client/invocation.c client/invocation.h \
     client/job_file.c client/job_file.h client/job_options.c client/job_options.h \

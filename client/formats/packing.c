@@ -47,27 +47,21 @@ bool input_unpack(struct input *input, enum packing packing, size_t most, size_t
     return count >= 0 || input_fails(input, error, "its compressed data is damaged or cut short");
 }
 
-size_t most_packed(size_t size)
+static size_t most_packed(size_t size)
 {
     return compressBound(size) + MOST_FRAME_BYTES;
 }
 
-size_t pack(const void *bytes, size_t size, enum deflation form, void *packed)
-{
-    z_stream stream = {bytes, (uInt)size, .next_out = packed, (uInt)most_packed(size)};
-    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED,
-                     form == GZIP_MEMBER ? MAX_WBITS + WITH_GZIP_FRAME : -MAX_WBITS,
-                     USUAL_MEMORY_LEVEL,
-                     form == BLOCKS_OF_RUNS ? Z_RLE : Z_DEFAULT_STRATEGY) != Z_OK)
-        abort(); /* out of memory */
-    deflate(&stream, form == GZIP_MEMBER ? Z_FINISH : Z_SYNC_FLUSH);
-    deflateEnd(&stream);
-    return stream.total_out;
-}
-
 static size_t pack_member(const void *bytes, size_t first, size_t size, void *member)
 {
-    return pack((const char *)bytes + first, size, GZIP_MEMBER, member);
+    z_stream stream = {(const unsigned char *)bytes + first, (uInt)size, .next_out = member,
+                       (uInt)most_packed(size)};
+    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + WITH_GZIP_FRAME,
+                     USUAL_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+        abort(); /* out of memory */
+    deflate(&stream, Z_FINISH);
+    deflateEnd(&stream);
+    return stream.total_out;
 }
 
 bool output_write_gzip(struct output *output, const void *bytes, size_t size, struct error *error)

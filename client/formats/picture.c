@@ -2,18 +2,11 @@
 
 #include <math.h>
 #include <png.h>
+#include <stdlib.h>
 
 #include "client/formats/gnuplot.h"
 #include "client/formats/plot.h"
-#include "client/formats/png_writer.h"
 #include "common/memory.h"
-
-struct picture {
-    struct raster raster;
-    const struct result *result;
-    const struct shading *shading;
-    uint8_t colors[UINT8_MAX + 1][3];
-};
 
 bool suits_png(const struct result *result, struct error *error)
 {
@@ -28,55 +21,62 @@ static bool is_gray(const struct colormap *map)
     return gray;
 }
 
-static void mix_colors(struct picture *picture)
+static uint8_t *pixels_of(const struct result *result, const struct shading *shading,
+                          size_t channels)
 {
+    uint64_t count = array_count(&result->array);
+    uint8_t *pixels = allocate(count, channels), colors[UINT8_MAX + 1][3];
     for (int level = 0; level <= UINT8_MAX; level++) {
         float color[3];
-        colormap_at(&picture->shading->colormap, (double)level / UINT8_MAX, color);
+        colormap_at(&shading->colormap, (double)level / UINT8_MAX, color);
         for (int i = 0; i < 3; i++)
-            picture->colors[level][i] = (uint8_t)lroundf(UINT8_MAX * color[i]);
+            colors[level][i] = (uint8_t)lroundf(UINT8_MAX * color[i]);
     }
-}
-
-static void shade_row(const struct raster *raster, size_t row, uint8_t *pixels)
-{
-    const struct picture *picture = CONTAINER_OF(raster, struct picture, raster);
-    size_t width = raster->width, channels = raster->channels;
-    double half_darkest = picture->shading->darkest / 2; /* the whole range may overflow */
-    double half_range = picture->shading->brightest / 2 - half_darkest;
-    for (size_t i = 0; i < width; i++) {
-        double level = level_of(picture->result, row * width + i);
-        double brightness = (level / 2 - half_darkest) / half_range;
-        const uint8_t *color = picture->colors[brightness > 1   ? UINT8_MAX
-                                               : brightness > 0 ? lrint(UINT8_MAX * brightness)
-                                                                : 0]; /* NaN is darkest */
+    double half_range = shading->brightest / 2 - shading->darkest / 2; /* the whole may overflow */
+    for (uint64_t i = 0; i < count; i++) {
+        double brightness = (level_of(result, i) / 2 - shading->darkest / 2) / half_range;
+        const uint8_t *color = colors[brightness > 1   ? UINT8_MAX
+                                      : brightness > 0 ? lrint(UINT8_MAX * brightness)
+                                                       : 0]; /* NaN is darkest */
         for (size_t channel = 0; channel < channels; channel++)
-            *pixels++ = color[channel];
+            pixels[i * channels + channel] = color[channel];
     }
+    return pixels;
 }
 
-static void copy_row(const struct raster *raster, size_t row, uint8_t *pixels)
-{
-    const struct picture *picture = CONTAINER_OF(raster, struct picture, raster);
-    size_t size = raster->width * raster->channels;
-    memcpy(pixels, (const uint8_t *)picture->result->bytes + row * size, size);
-}
-
-bool write_picture(const struct result *result, const struct shading *shading,
-                   struct output *output, struct error *error)
+struct picture picture_encode(const struct result *result, const struct shading *shading)
 {
     const uint64_t *shape = result->array.shape;
-    if (shape[0] > PNG_USER_HEIGHT_MAX || shape[1] > PNG_USER_WIDTH_MAX)
-        return FAIL(error, ERROR_PARAMS,
-                    "a PNG may have a million pixels a side, and the result is %s",
-                    format_shape(&result->array).text);
-    struct picture picture = {{shape[0], shape[1], shape[2], copy_row}, result, shading};
-    if (!is_in_color(result)) {
-        picture.raster.channels = is_gray(&shading->colormap) ? 1 : 3;
-        picture.raster.paint_row = shade_row;
-        mix_colors(&picture);
+    struct picture picture = {0};
+    if (shape[0] > PNG_USER_HEIGHT_MAX || shape[1] > PNG_USER_WIDTH_MAX) {
+        error_set(&picture.error, ERROR_PARAMS,
+                  "a PNG may have a million pixels a side, and the result is %s",
+                  format_shape(&result->array).text);
+        return picture;
     }
-    return write_raster(&picture.raster, output, error);
+    size_t channels = is_in_color(result) ? shape[2] : is_gray(&shading->colormap) ? 1 : 3;
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = (uint32_t)shape[1],
+                       .height = (uint32_t)shape[0],
+                       .format = channels == 1   ? PNG_FORMAT_GRAY
+                                 : channels == 3 ? PNG_FORMAT_RGB
+                                                 : PNG_FORMAT_RGBA,
+                       .flags = PNG_IMAGE_FLAG_FAST};
+    uint8_t *shaded = is_in_color(result) ? NULL : pixels_of(result, shading, channels);
+    picture.size = PNG_IMAGE_PNG_SIZE_MAX(image);
+    picture.file = allocate(picture.size, 1);
+    if (!png_image_write_to_memory(&image, picture.file, &picture.size, false,
+                                   shaded ? shaded : result->bytes, 0, NULL))
+        error_set(&picture.error, ERROR_FAILED, "cannot make a PNG of %s: %s",
+                  format_shape(&result->array).text, image.message);
+    free(shaded);
+    return picture;
+}
+
+bool picture_write(const struct picture *picture, struct output *output, struct error *error)
+{
+    *error = picture->error;
+    return !error->code && output_write(output, picture->file, picture->size, error);
 }
 
 bool write_png(const struct result *result, struct output *output, struct error *error)
@@ -84,5 +84,8 @@ bool write_png(const struct result *result, struct output *output, struct error 
     if (!is_in_color(result) && is_drawn_as_lines(result))
         return write_plot(result, GNUPLOT_PNG, output, error);
     struct shading shading = shading_for(result);
-    return write_picture(result, &shading, output, error);
+    struct picture picture = picture_encode(result, &shading);
+    bool written = picture_write(&picture, output, error);
+    free(picture.file);
+    return written;
 }

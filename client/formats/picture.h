@@ -4,8 +4,14 @@
 
 #include "client/formats/shade.h"
 
-/* Of a matrix, or of an array in colour. */
-bool write_picture(const struct result *result, const struct shading *shading,
-                   struct output *output, struct error *error);
+struct picture {
+    uint8_t *file; /* the caller frees it */
+    size_t size;
+    struct error error;
+};
+
+/* Any thread may call it. */
+struct picture picture_encode(const struct result *result, const struct shading *shading);
+bool picture_write(const struct picture *picture, struct output *output, struct error *error);
 
 #endif

@@ -5,7 +5,6 @@ import re
 import shutil
 import warnings
 import wave
-import zlib
 
 import numpy as np
 import pytest
@@ -200,25 +199,6 @@ def test_a_matrix_is_drawn_a_pixel_for_an_element(ctl):
     np.save("x.npy", np.cos(2 * np.pi * 3 * np.arange(16) / 16) * np.ones((8, 1)))
     ctl("run", "fft", "x.npy", "--axes", "0,1", "--shift", "-o", "x.png")
     assert np.argwhere(np.array(Image.open("x.png"))).tolist() == [[4, 5], [4, 11]]
-
-
-@pytest.mark.parametrize(
-    "shape", [(1, 1, 3), (701, 599), (3, 200_000), (200_000, 2), (401, 333, 3), (401, 333, 4)]
-)
-def test_a_picture_of_many_strips_is_one_sound_png(ctl, read, folder, random, shape):
-    pixels = random.integers(1, 255, shape, "uint8")
-    pixels.flat[-2:] = 0, 255
-    np.save("x.npy", pixels)
-    ctl("run", "map", "p", "p=x.npy", "--dtype", "uint8", "-o", "x.png")
-    Image.open("x.png").verify()  # the chunks' checksums
-    assert np.array_equal(Image.open("x.png"), pixels)
-    data, stream = (folder / "x.png").read_bytes()[8:], b""
-    while data:
-        end = 8 + int.from_bytes(data[:4], "big")
-        stream += data[8:end] if data[4:8] == b"IDAT" else b""
-        data = data[end + 4 :]
-    assert len(zlib.decompress(stream)) == pixels.size + len(pixels)  # and the stream's
-    assert read("x.png", 2).shape == shape[:2]
 
 
 def peak_of(svg):

@@ -3,78 +3,28 @@
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
-#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "client/formats/table/decimal.h"
 #include "common/memory.h"
 
 #define LONGEST_RESPELLED 128
-#define ROOM_FOR_A_DIGIT 1000000000000000000U
-#define MOST_PLAIN_EXPONENT 9999
-
-static bool is_digit(char character)
-{
-    return character >= '0' && character <= '9';
-}
-
-static const char *after_sign(const char *text)
-{
-    return text + (*text == '-' || *text == '+');
-}
 
 static const char *after_digits(const char *text)
 {
-    while (is_digit(*text))
+    while (*text >= '0' && *text <= '9')
         text++;
     return text;
-}
-
-/* Appends them to `number`. It stops before one that might not fit. */
-static const char *take_digits(const char *text, uint64_t *number)
-{
-    uint64_t taken = *number;
-    for (; is_digit(*text) && taken < ROOM_FOR_A_DIGIT; text++)
-        taken = 10 * taken + (uint64_t)(*text - '0');
-    *number = taken;
-    return text;
-}
-
-/* The usual kind, such as 1.5e-3, of up to 19 significant digits. NULL for any other. */
-static const char *read_decimal(const char *text, struct decimal *decimal)
-{
-    uint64_t power = 0;
-    const char *mark = take_digits(text, &decimal->digits);
-    const char *fraction = mark + (*mark == '.'), *end = take_digits(fraction, &decimal->digits);
-    ptrdiff_t places = end - fraction;
-    if (mark == text || is_digit(*end) || places > MOST_PLAIN_EXPONENT)
-        return NULL;
-    bool is_small = false;
-    if ((*end == 'e' || *end == 'E') && is_digit(*after_sign(end + 1))) {
-        is_small = end[1] == '-';
-        end = take_digits(after_sign(end + 1), &power);
-    }
-    if (power > MOST_PLAIN_EXPONENT)
-        return NULL;
-    decimal->exponent = (is_small ? -(int)power : (int)power) - (int)places;
-    return end;
 }
 
 /* strtod, without its hexadecimal numbers, leading spaces and overflows. NULL if there is none. */
 static const char *read_real(const char *text, double *value)
 {
-    const char *digits = after_sign(text);
+    const char *digits = text + (*text == '-' || *text == '+');
+    char *end;
     if (isspace((unsigned char)*text) || (digits[0] == '0' && tolower(digits[1]) == 'x'))
         return NULL;
-    struct decimal decimal = {0};
-    const char *rest = read_decimal(digits, &decimal);
-    if (rest) {
-        *value = (*text == '-' ? -1 : 1) * nearest_double(decimal);
-        return isinf(*value) ? NULL : rest;
-    }
-    char *end;
     errno = 0;
     *value = strtod(text, &end);
     return end == text || (errno == ERANGE && isinf(*value)) ? NULL : end;
@@ -111,7 +61,7 @@ static enum cell_kind read_respelled(const char *text, struct cell *cell)
         return CELL_WORD;
     memcpy(copy, text, strlen(text) + 1);
     for (char *odd = copy; (odd = strpbrk(odd, ",dD"));) {
-        if (*odd == ',' ? !is_digit(odd[1]) : odd[1] != '+' && odd[1] != '-')
+        if (*odd == ',' ? !isdigit((unsigned char)odd[1]) : odd[1] != '+' && odd[1] != '-')
             return CELL_WORD;
         *odd = *odd == ',' ? '.' : 'e';
     }
@@ -123,13 +73,11 @@ struct cell read_cell(const char *text)
     struct cell cell = {CELL_EMPTY, NO_CLUE};
     if (!*text)
         return cell;
-    uint64_t size = 0;
-    const char *digits = after_sign(text), *taken = take_digits(digits, &size);
-    const char *mark = after_digits(taken);
+    const char *digits = text + (*text == '-' || *text == '+'), *mark = after_digits(digits);
     if (!*mark && mark > digits) {
-        bool is_negative = *text == '-';
-        cell.integer = (int64_t)(is_negative ? -size : size);
-        if (taken == mark && size <= (uint64_t)INT64_MAX + is_negative)
+        errno = 0;
+        cell.integer = strtoll(text, NULL, 10);
+        if (errno == 0)
             return (struct cell){CELL_INTEGER, NO_CLUE, cell.integer, (double)cell.integer};
         cell.clue = HUGE_INTEGER;
     }

@@ -1,11 +1,14 @@
 /* Arrays as text, with the fewest digits that read back to the same values. */
+#include <float.h>
+#include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "client/formats/pieces.h"
 #include "client/formats/result.h"
-#include "client/formats/table/numerals.h"
 
-#define LONGEST_CELL (2 * LONGEST_NUMERAL)
+#define LONGEST_REAL 32
+#define LONGEST_CELL (2 * LONGEST_REAL)
 #define CELLS_IN_PIECE ((size_t)1 << 13)
 
 struct table {
@@ -13,11 +16,25 @@ struct table {
     char delimiter;
 };
 
+/* A whole number gets a point, so that it is not read back as an integer. */
+static char *print_real(char *text, double value, bool single, bool needs_point)
+{
+    int length = 0, most = single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
+    if (isnan(value))
+        return stpcpy(text, "nan");
+    for (int digits = single ? FLT_DIG : DBL_DIG; digits <= most; digits++) {
+        length = snprintf(text, LONGEST_REAL, "%.*g", digits, value);
+        if (digits < most && (single ? (float)strtod(text, NULL) : strtod(text, NULL)) == value)
+            break;
+    }
+    return stpcpy(text + length, needs_point && !strpbrk(text, ".en") ? ".0" : "");
+}
+
 static char *print_element(char *text, const struct result *result, uint64_t index)
 {
     enum dtype dtype = result->array.dtype;
     if (is_integer(dtype))
-        return print_integer(text, integer_at(result->bytes, dtype, index));
+        return text + sprintf(text, "%" PRId64, integer_at(result->bytes, dtype, index));
     double complex element = result_element(result, index);
     text = print_real(text, creal(element), !is_double(dtype), !is_complex(dtype));
     if (!is_complex(dtype))
