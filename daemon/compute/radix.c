@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define FEW_DIGITS 16
+
 struct radix radix_for(bool hex)
 {
     int32_t root = hex ? 1 << 30 : 1000000000;
@@ -23,14 +25,33 @@ double radix_bits(struct radix radix)
     return log2((double)radix.base);
 }
 
+/* All but the first are in [0, base). By halves, since each division goes over the whole number. */
+static void plain_digits(int64_t *digits, int count, mpz_t value, int64_t base)
+{
+    if (count > FEW_DIGITS) {
+        mpz_t low;
+        mpz_init(low);
+        mpz_ui_pow_ui(low, (unsigned long)base, (unsigned long)count / 2);
+        mpz_fdiv_qr(value, low, value, low);
+        plain_digits(digits + count - count / 2, count / 2, low, base);
+        plain_digits(digits, count - count / 2, value, base);
+        mpz_clear(low);
+        return;
+    }
+    for (int i = count - 1; i > 0; i--)
+        digits[i] = (int64_t)mpz_fdiv_q_ui(value, value, (unsigned long)base);
+    digits[0] = mpz_get_si(value);
+}
+
 void balanced_digits(int64_t *digits, int count, const mpz_t value, int64_t base)
 {
     mpz_t rest;
     mpz_init_set(rest, value);
-    for (int i = count - 1; i > 0; i--) {
-        mpz_add_ui(rest, rest, (unsigned long)base / 2);
-        digits[i] = (int64_t)mpz_fdiv_q_ui(rest, rest, (unsigned long)base) - base / 2;
-    }
-    digits[0] = mpz_get_si(rest);
+    plain_digits(digits, count, rest, base);
     mpz_clear(rest);
+    for (int i = count - 1; i > 0; i--) {
+        bool carries = digits[i] >= base / 2;
+        digits[i] -= carries * base;
+        digits[i - 1] += carries;
+    }
 }
