@@ -6,6 +6,8 @@
 #include "common/memory.h"
 #include "daemon/compute/fingerprint.h"
 #include "daemon/compute/pi.h"
+#include "daemon/compute/total.h"
+#include "daemon/jobs/kind.h"
 #include "tests/unit/rig.h"
 
 #define REFERENCE_DIGITS 900000
@@ -255,6 +257,37 @@ static void bellard_gives_the_bits_with_either_word(void **state)
     mpfr_clear(bits);
 }
 
+/* Exponents pass 2^32 from the first term on, and cross it in the middle. */
+static void both_words_agree_on_the_terms_of_billions_of_digits(void **state)
+{
+    (void)state;
+    const uint64_t position = 8000000000, terms = 1000;
+    const uint64_t starts[] = {0, (position - UINT32_MAX) / 10 - terms / 2,
+                               UINT32_MAX / 10 - terms};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        uint128 sums[2];
+        for (int wide = 0; wide < 2; wide++) {
+            struct bellard series;
+            bellard_init(&series, device, &shape, position);
+            series.narrow_terms *= !wide;
+            series.next_term = starts[i];
+            bellard_advance(&series, terms);
+            sums[wide] = total_read(device, series.total);
+            bellard_destroy(&series);
+        }
+        assert_true(sums[0] == sums[1] && sums[0] != 0);
+    }
+}
+
+static void a_billion_digits_fit_eight_gibibytes_with_a_checkpoint(void **state)
+{
+    (void)state;
+    json_t *params = json_pack("{si}", "digits", 1000000000);
+    const struct job_kind *kind = job_kind_named("pi");
+    assert_in_range(kind->need(kind, params).room.memory, 1, (uint64_t)8 << 30);
+    json_decref(params);
+}
+
 static void a_new_count_compiles_nothing(void **state)
 {
     (void)state;
@@ -278,6 +311,8 @@ int main(void)
         cmocka_unit_test(the_check_sees_a_wrong_character_in_the_text),
         cmocka_unit_test(a_run_resumes_from_any_iteration),
         cmocka_unit_test(bellard_gives_the_bits_with_either_word),
+        cmocka_unit_test(both_words_agree_on_the_terms_of_billions_of_digits),
+        cmocka_unit_test(a_billion_digits_fit_eight_gibibytes_with_a_checkpoint),
     };
     return cmocka_run_group_tests(tests, setup, teardown);
 }
