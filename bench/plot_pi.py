@@ -16,6 +16,7 @@ CURVES = [
 SETTINGS = """
 set terminal svg size 720,420 font 'sans,13' background 'white'
 set logscale xy
+set autoscale xfix
 set format x '10^{%T}'
 set xlabel 'Digits of pi'
 set ylabel 'Seconds'

@@ -28,7 +28,6 @@ struct transfer {
     /* While a chunk is read, these are the other thread's. */
     uv_work_t read;
     struct bulk_reader reader;
-    char *chunk;
     bool failed;
     int cause;
 };
@@ -37,11 +36,13 @@ static void read_chunk(uv_work_t *work)
 {
     struct transfer *transfer = CONTAINER_OF(work, struct transfer, read);
     struct bulk_reader *reader = &transfer->reader;
+    size_t size = MIN(CHUNK_BYTES, transfer->size - reader->offset);
+    void *chunk = reallocate(NULL, size, 1); /* not kept, since a client may stall */
     bool is_open =
         reader->offset > 0 || bulk_open(reader, transfer->path, transfer->size, transfer->checksum);
-    transfer->failed = !is_open || !bulk_read(reader, transfer->chunk,
-                                              MIN(CHUNK_BYTES, transfer->size - reader->offset));
+    transfer->failed = !is_open || !bulk_read(reader, chunk, size);
     transfer->cause = errno;
+    free(chunk);
 }
 
 static void free_transfer(struct transfer *transfer)
@@ -49,7 +50,6 @@ static void free_transfer(struct transfer *transfer)
     transfer->job->holders--;
     job_release(transfer->job);
     bulk_reader_close(&transfer->reader);
-    free(transfer->chunk);
     free(transfer->path);
     free(transfer);
 }
@@ -131,16 +131,14 @@ static void after_read(uv_work_t *work, int status)
 
 static void start_transfer(struct request *request, struct job *job)
 {
-    uint64_t size = (uint64_t)job->record.result_size;
     struct transfer *transfer = NEW(struct transfer);
     *transfer = (struct transfer){
         .request = request,
         .job = job,
         .path = spool_result_path(job->ledger->state_folder, job->record.id),
-        .size = size,
+        .size = (uint64_t)job->record.result_size,
         .checksum = (uint64_t)job->record.result_checksum,
         .reading = true,
-        .chunk = reallocate(NULL, MIN(size, CHUNK_BYTES), 1),
     };
     uv_send_buffer_size((uv_handle_t *)&request->caller->channel.pipe, &(int){SOCKET_BYTES});
     job->holders++;

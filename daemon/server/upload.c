@@ -5,9 +5,10 @@
 #include <sys/param.h>
 
 #include "common/memory.h"
+#include "common/relay.h"
 #include "daemon/store/bulk.h"
 
-#define CHUNK_BYTES ((uint64_t)4 << 20)
+#define CHUNK_BYTES (STRIPES * PIECE_BYTES)
 
 struct parcel {
     size_t input;

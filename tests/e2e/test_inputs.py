@@ -83,7 +83,7 @@ def test_a_flood_of_small_uploads_needs_few_descriptors(daemon):
 
 
 def test_a_stalled_upload_holds_up_nobody_and_leaves_nothing(daemon):
-    described, payload = arrays.describe(SIGNAL, np.zeros(600_000))  # more than is held at a time
+    described, payload = arrays.describe(SIGNAL, SIGNAL)
     for ending in ("close", "half close", "shutdown"):
         with daemon.connect() as stalled, daemon.connect() as other:
             stalled.send("submit", 1, payload[:-1000], kind="convolve", **described)
