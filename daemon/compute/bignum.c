@@ -262,8 +262,7 @@ static struct big set_aside(struct arithmetic *arithmetic, struct big number, st
     return copy;
 }
 
-/* It also moves the factor into the spectrum's buffer, where later products need not set it aside.
- */
+/* The factor ends up in the spectrum's buffer, so later products need not set it aside. */
 static void multiply_by_terms(struct arithmetic *arithmetic, struct spectrum *spectrum,
                               struct big number, const struct product *product)
 {

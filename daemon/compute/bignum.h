@@ -33,7 +33,7 @@ struct spectrum {
  * is long, however long the product and the addend (twice that, at most) are themselves. */
 struct product {
     struct big output;
-    int weight; /* times the shorter factor's places, it must not pass NTT_MAX_LENGTH */
+    int weight; /* below 2^24; times the shorter factor's places, NTT_MAX_LENGTH at most */
     struct big addend;
     bool extend;           /* add to the output's first limb; the addition must be small */
     struct spectrum *kept; /* receives the spectrum of the factor that was not yet transformed */
