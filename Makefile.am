@@ -1,7 +1,7 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 \
     $(JANSSON_CFLAGS) $(SYSTEM_CFLAGS) $(SYSTEMD_CFLAGS) $(COMPUTE_CFLAGS) $(FORMAT_CFLAGS) \
     $(TEST_CFLAGS)
-AM_CFLAGS = -std=gnu11 -pthread $(SANITIZERS) $(WERROR) -Wall -Wextra -Wconversion -Wshadow \
+AM_CFLAGS = -std=gnu23 -pthread $(SANITIZERS) $(WERROR) -Wall -Wextra -Wconversion -Wshadow \
     -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wvla -Wundef \
     -Wno-missing-field-initializers
 ARFLAGS = cr

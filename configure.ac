@@ -5,6 +5,11 @@ AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Werror])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
+#if __GNUC__ < 16 && __clang_major__ < 22
+#error
+#endif
+]])], [], [AC_MSG_ERROR([$CC is too old: gpud needs GCC 16 or Clang 22. Name one with CC=])])
 AM_PROG_AR
 AC_PROG_RANLIB
 

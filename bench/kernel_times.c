@@ -222,7 +222,7 @@ static void set_field(const char *assignment)
 {
 #define FIELD(name)                                                                                \
     {                                                                                              \
-#name "=", &shape.name                                                                     \
+        #name "=", &shape.name                                                                     \
     }
     const struct {
         const char *prefix;

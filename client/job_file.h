@@ -11,7 +11,7 @@ struct job_file {
     struct job_line {
         const char *text;
         size_t length, number;
-    } * lines; /* those that are not blank */
+    } *lines; /* those that are not blank */
     size_t count;
 };
 

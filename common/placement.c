@@ -44,7 +44,7 @@ json_t *placement_to_json(const struct placement *placement)
 {
     if (!placement->is_known)
         return NULL;
-    const double(*affine)[4] = placement->affine;
+    const double (*affine)[4] = placement->affine;
     json_t *object =
         placement->space == SPACE_NONE
             ? json_pack("{s[fff]}", "spacing", affine[0][0], affine[1][1], affine[2][2])

@@ -1,9 +1,6 @@
 /* Forward transforms of a few values in registers. */
 
-#define ROOT(cosine, sine)                                                                         \
-    {                                                                                              \
-        REAL(cosine), REAL(sine)                                                                   \
-    }
+#define ROOT(cosine, sine) {REAL(cosine), REAL(sine)}
 
 /* The cosine and sine of 2 pi k / radix, for k from 1, from row (radix - 3) / 2. */
 constant real odd_roots[6][6][2] = {

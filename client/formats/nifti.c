@@ -47,7 +47,7 @@ union header {
 static bool read_header(struct input *input, nifti_2_header *header, struct voxel_storage *storage,
                         struct error *error)
 {
-    union header stored = {0};
+    union header stored = {};
     unsigned char start[2] = {0};
     size_t size;
     storage->packing = pread(input->file, start, sizeof start, 0) > 0 &&
@@ -208,7 +208,7 @@ static void set_placement(nifti_2_header *header, struct placement placement)
 static union header header_for(const struct array *array)
 {
     nifti_2_header wide = {sizeof wide,
-                           "n+2\0\r\n\032\n",
+                           {'n', '+', '2', 0, '\r', '\n', 032, '\n'},
                            (int16_t)datatypes[array->dtype],
                            (int16_t)(8 * dtype_size(array->dtype)),
                            {array->rank},

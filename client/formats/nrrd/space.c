@@ -156,7 +156,7 @@ bool nrrd_read_placement(const json_t *fields, struct array *array)
 
 static void append_vector(char **header, const struct placement *placement, int column)
 {
-    const double(*affine)[4] = placement->affine;
+    const double (*affine)[4] = placement->affine;
     text_append(header, " (%.15g,%.15g,%.15g)", affine[0][column], affine[1][column],
                 affine[2][column]);
 }

@@ -60,7 +60,7 @@ static struct map_pass pass_for(const struct formula *formula, const struct arra
                             .count = (uint32_t)array_count(grid)};
     for (uint32_t axis = 0; axis < MAX_RANK; axis++)
         pass.lengths[axis] = divisor_of(axis >= pass.rank ? 1
-                                        : flat            ? pass.count
+                                        : flat ? pass.count
                                                : (uint32_t)grid->shape[pass.rank - 1 - axis]);
     for (size_t i = 0; i < formula->variables.count; i++) {
         const struct array *input = &formula->variables.inputs[i];

@@ -49,7 +49,7 @@ uint64_t volume_largest_buffer(const struct volume *volume)
 
 struct basis volume_basis(const struct volume *volume, const struct placement *placement)
 {
-    const double(*affine)[4] = placement->affine;
+    const double (*affine)[4] = placement->affine;
     struct basis basis = {.origin = {affine[0][3], affine[1][3], affine[2][3]}};
     for (int axis = 0; axis < 3; axis++) {
         int column = array_axis(volume, axis);
