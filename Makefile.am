@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 \
+AM_CPPFLAGS = -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 --embed-dir=$(srcdir) \
     $(JANSSON_CFLAGS) $(SYSTEM_CFLAGS) $(SYSTEMD_CFLAGS) $(COMPUTE_CFLAGS) $(FORMAT_CFLAGS) \
     $(TEST_CFLAGS)
 AM_CFLAGS = -std=gnu23 -pthread $(SANITIZERS) $(WERROR) -Wall -Wextra -Wconversion -Wshadow \
@@ -172,7 +172,7 @@ QUEUE_SCHEMA = sql/queue/0001_jobs.sql sql/queue/0002_arrays.sql sql/queue/0003_
     sql/queue/0004_grids.sql sql/queue/0005_stripes.sql
 CHECKPOINT_SCHEMA = sql/checkpoint/0001_chunks.sql
 
-embedded.c: scripts/embed $(KERNELS) $(QUEUE_SCHEMA) $(CHECKPOINT_SCHEMA) Makefile
+embedded.c: scripts/embed Makefile
 	$(AM_V_GEN)(cd $(srcdir) && scripts/embed embedded_kernels $(KERNELS) && \
 	    scripts/embed embedded_queue_schema $(QUEUE_SCHEMA) && \
 	    scripts/embed embedded_checkpoint_schema $(CHECKPOINT_SCHEMA)) >$@.part && mv $@.part $@

@@ -16,7 +16,7 @@
 #include "common/memory.h"
 #include "daemon/jobs/array_job.h"
 
-#define MAX_LAUNCHES 100000
+#define MAX_LAUNCHES 100'000
 #define FEWEST_RUNS 3
 #define SECONDS_OF_RUNS 0.1
 #define REPLAYS 50
@@ -37,13 +37,12 @@ static double steady_milliseconds;
 static struct shape shape;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
-__typeof__(clCreateCommandQueue) __real_clCreateCommandQueue, __wrap_clCreateCommandQueue;
-__typeof__(clEnqueueNDRangeKernel) __real_clEnqueueNDRangeKernel, __wrap_clEnqueueNDRangeKernel;
-__typeof__(shape_for) __real_shape_for, __wrap_shape_for;
+typeof(clCreateCommandQueue) __real_clCreateCommandQueue, __wrap_clCreateCommandQueue;
+typeof(clEnqueueNDRangeKernel) __real_clEnqueueNDRangeKernel, __wrap_clEnqueueNDRangeKernel;
+typeof(shape_for) __real_shape_for, __wrap_shape_for;
 
-struct shape __wrap_shape_for(const struct device_info *device)
+struct shape __wrap_shape_for(const struct device_info *)
 {
-    (void)device;
     return shape;
 }
 
@@ -71,8 +70,8 @@ cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, c
 static double milliseconds_between(cl_event first, cl_event last)
 {
     cl_ulong start = 0, end = 0;
-    clGetEventProfilingInfo(first, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
-    clGetEventProfilingInfo(last, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+    clGetEventProfilingInfo(first, CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr);
+    clGetEventProfilingInfo(last, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr);
     return (double)(end - start) * 1e-6;
 }
 
@@ -92,12 +91,12 @@ static double time_steadily(struct device *device, struct script *script)
         unscripted += milliseconds_between(launches[i].event, launches[i].event);
     cl_event ends[2];
     recording = false;
-    clEnqueueMarkerWithWaitList(device->queue, 0, NULL, &ends[0]);
+    clEnqueueMarkerWithWaitList(device->queue, 0, nullptr, &ends[0]);
     for (int replay = 0; replay < REPLAYS; replay++) {
         script->played = 0;
         script_play(script, device, script->count);
     }
-    clEnqueueMarkerWithWaitList(device->queue, 0, NULL, &ends[1]);
+    clEnqueueMarkerWithWaitList(device->queue, 0, nullptr, &ends[1]);
     device_finish(device);
     double time = unscripted + milliseconds_between(ends[0], ends[1]) / REPLAYS;
     clReleaseEvent(ends[0]);
@@ -121,10 +120,10 @@ static void print_profile(void)
             total += time;
             longest = time > longest ? time : longest;
             count++;
-            launches[i].kernel = NULL;
+            launches[i].kernel = nullptr;
         }
         char name[64] = "";
-        clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+        clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, nullptr);
         printf("  %-20s %5u launches %9.4f ms, longest %8.4f\n", name, count, total, longest);
         all += total;
     }
@@ -136,11 +135,11 @@ static void print_profile(void)
 
 static struct trial read_trial(const char *word)
 {
-    json_t *request = word[0] == '{' ? json_loads(word, 0, NULL)
+    json_t *request = word[0] == '{' ? json_loads(word, 0, nullptr)
                                      : json_pack("{ss ss}", "kind", "pi", "digits", word);
     json_t *inputs = json_object_get(request, "inputs");
     struct trial trial = {field_text(request, "kind") ? job_kind_named(field_text(request, "kind"))
-                                                      : NULL};
+                                                      : nullptr};
     struct error error;
     if (!trial.kind)
         errx(EXIT_FAILURE, "%s: no such job", word);
@@ -203,7 +202,7 @@ static double run_once(struct device *device, const struct trial *trial, const c
 /* Returns the best time. The profile, if one is wanted, is of one more run. */
 static double run_often(struct device *device, const struct trial *trial, bool profiled)
 {
-    cl_mem inputs[MAX_INPUTS] = {NULL};
+    cl_mem inputs[MAX_INPUTS] = {nullptr};
     for (size_t i = 0; i < job_input_count(trial->params); i++)
         inputs[i] = noise_for(device, &trial->inputs[i]);
     double best = run_once(device, trial, inputs), end = clock_seconds() + SECONDS_OF_RUNS;
@@ -238,7 +237,7 @@ static void set_field(const char *assignment)
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         size_t length = strlen(fields[i].prefix);
         if (strncmp(assignment, fields[i].prefix, length) == 0) {
-            *fields[i].value = (unsigned)strtoul(assignment + length, NULL, 10);
+            *fields[i].value = (unsigned)strtoul(assignment + length, nullptr, 10);
             return;
         }
     }

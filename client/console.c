@@ -17,8 +17,8 @@
 
 static bool progress_is_showing;
 
-__attribute__((format(printf, 3, 0))) static void write_line(FILE *stream, const char *prefix,
-                                                             const char *format, va_list arguments)
+[[gnu::format(printf, 3, 0)]]
+static void write_line(FILE *stream, const char *prefix, const char *format, va_list arguments)
 {
     char *text = text_vformat(format, arguments), *printable = text_printable(text);
     console_clear_progress();
@@ -49,7 +49,7 @@ static void say_message(const char *message)
     char *copy = text_copy(message), *caret = strrchr(copy, '\n');
     char *excerpt = caret && strcmp(caret + 1 + strspn(caret + 1, " "), "^") == 0
                         ? memrchr(copy, '\n', (size_t)(caret - copy))
-                        : NULL;
+                        : nullptr;
     if (excerpt)
         *excerpt++ = *caret++ = '\0';
     say("%s", copy);
@@ -103,7 +103,7 @@ static const char *cell(const json_t *rows, size_t row, size_t column)
 
 void print_table(json_t *rows)
 {
-    int widths[MAX_COLUMNS] = {0};
+    int widths[MAX_COLUMNS] = {};
     size_t columns = MIN(json_array_size(json_array_get(rows, 0)), MAX_COLUMNS);
     for (size_t row = 0; row < json_array_size(rows); row++)
         for (size_t column = 0; column < columns; column++)
@@ -145,7 +145,7 @@ static void draw_bar(double fraction, int width)
 /* A line that wrapped could not be redrawn, so it is cut to the terminal's width. */
 void console_progress(const char *before, double fraction, const char *after)
 {
-    struct winsize window = {0};
+    struct winsize window = {};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
     int room = (window.ws_col ? window.ws_col : 80) - 1;
     char *left = text_printable(before), *right = text_printable(after);

@@ -18,13 +18,15 @@ enum exit_status {
 enum exit_status worse(enum exit_status a, enum exit_status b);
 
 /* A line on standard error. */
-void say(const char *format, ...) PRINTF_LIKE(1);
+PRINTF_LIKE(1)
+void say(const char *format, ...);
 
 /* Says the error, and returns the status that goes with it. */
 enum exit_status complain(const struct error *error);
 
 /* A line on standard output. */
-void print_line(const char *format, ...) PRINTF_LIKE(1);
+PRINTF_LIKE(1)
+void print_line(const char *format, ...);
 void print_json(const json_t *value);
 
 /* `rows` is an array of arrays of strings, the heading first. Takes it over. */

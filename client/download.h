@@ -6,7 +6,7 @@
 
 typedef bool chunk_sink(void *context, const void *bytes, size_t size, struct error *error);
 
-/* `action` labels a bar of progress; with NULL there is none. */
+/* `action` labels a bar of progress; with nullptr there is none. */
 bool download_result(struct link *link, const json_t *job, const char *action, chunk_sink *sink,
                      void *context, struct error *error);
 

@@ -48,14 +48,14 @@ static const struct output_format *format_for(const char *path, const char *kind
     if (!format || !is_numbered(format, params) || (path && strchr(basename(path), '.')))
         return format;
     error_set(error, ERROR_PARAMS, "frames go to numbered files; give -o FILE.png");
-    return NULL;
+    return nullptr;
 }
 
 bool destination_files(const struct destination *destination, const json_t *params,
                        struct result_files *files, struct error *error)
 {
     *files = (struct result_files){destination->pattern ? output_path(destination->pattern, params)
-                                                        : NULL};
+                                                        : nullptr};
     const struct output_format *format =
         format_for(files->path, field_text(params, "kind"), params, error);
     if (!format)
@@ -135,9 +135,8 @@ static bool write_chunk(void *output, const void *bytes, size_t size, struct err
     return output_write(output, bytes, size, error);
 }
 
-static bool keep_chunk(void *context, const void *bytes, size_t size, struct error *error)
+static bool keep_chunk(void *context, const void *bytes, size_t size, struct error *)
 {
-    (void)error;
     char **next = context;
     *next = mempcpy(*next, bytes, size);
     return true;
@@ -148,7 +147,7 @@ static bool write_bytes(struct link *link, const json_t *job, struct output *out
 {
     if (output->temporary)
         hint_file_size(output->descriptor, (size_t)field_integer(job, "result_size"));
-    return download_result(link, job, output->temporary ? "fetching" : NULL, write_chunk, output,
+    return download_result(link, job, output->temporary ? "fetching" : nullptr, write_chunk, output,
                            error);
 }
 
@@ -172,9 +171,9 @@ bool fetch_result(struct link *link, const json_t *job, struct destination *dest
                   struct error *error)
 {
     const json_t *params = json_object_get(job, "params");
-    char *path = destination->pattern ? output_path(destination->pattern, job) : NULL;
+    char *path = destination->pattern ? output_path(destination->pattern, job) : nullptr;
     const struct output_format *format = format_for(path, field_text(job, "kind"), params, error);
-    struct result result = {0};
+    struct result result = {};
     struct output output = {-1};
     bool durable = field_flag(job, "durable");
     bool fetched = format && describe_result(job, destination, &result, error) &&

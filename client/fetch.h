@@ -7,7 +7,7 @@
 #include "client/link.h"
 
 struct destination {
-    const char *pattern;    /* the value of -o, or NULL */
+    const char *pattern;    /* the value of -o, or nullptr */
     double rate;            /* of --rate, or 0 */
     struct shading shading; /* of --range and --colormap; zero if they were not given */
     bool is_spoilt;         /* it is no plain file, and has been given part of a result */
@@ -18,7 +18,7 @@ bool destination_init(struct destination *destination, const struct invocation *
 
 /* Where a result will be. */
 struct result_files {
-    char *path;         /* NULL for standard output; the caller frees it, whatever happens */
+    char *path;         /* nullptr for standard output; the caller frees it, whatever happens */
     const char *ending; /* of its format, if it has one */
     uint64_t frames;    /* if they go to numbered files */
 };

@@ -53,7 +53,7 @@ static void explain_wait(const json_t *job, char **explained)
 json_t *follow_job(struct link *link, int64_t id, struct watcher *watcher, struct error *error)
 {
     double start = clock_seconds();
-    char *explained = NULL;
+    char *explained = nullptr;
     json_t *job;
     for (;;) {
         double timeout = fmax(0, fmin(REDRAW_SECONDS, link->deadline - clock_seconds()));

@@ -10,7 +10,7 @@ struct watcher {
 };
 
 /* The job when it has ended, the link's deadline has passed, a signal has come or the watcher, if
- * there is one, has seen enough. NULL on an error. */
+ * there is one, has seen enough. nullptr on an error. */
 json_t *follow_job(struct link *link, int64_t id, struct watcher *watcher, struct error *error);
 
 #endif

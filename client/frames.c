@@ -22,7 +22,7 @@ struct batch {
 char *frame_path(const char *path, uint64_t frame, uint64_t frames)
 {
     const char *mark = strstr(path, FRAME_MARK), *place = mark ? mark : strrchr(path, '.');
-    int digits = MAX(snprintf(NULL, 0, "%" PRIu64, frames - 1), FEWEST_DIGITS);
+    int digits = MAX(snprintf(nullptr, 0, "%" PRIu64, frames - 1), FEWEST_DIGITS);
     return text_format("%.*s%s%0*" PRIu64 "%s", (int)(place - path), path, mark ? "" : "-", digits,
                        frame, mark ? mark + strlen(FRAME_MARK) : place);
 }

@@ -19,7 +19,7 @@ static void catch_signal(int signal, bool only_once)
 {
     const struct sigaction action = {
         .sa_handler = remember, .sa_flags = (int)(SA_RESTART | (only_once ? SA_RESETHAND : 0))};
-    sigaction(signal, &action, NULL);
+    sigaction(signal, &action, nullptr);
 }
 
 static void catch_interrupts(bool only_once)
@@ -27,7 +27,7 @@ static void catch_interrupts(bool only_once)
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         struct sigaction inherited;
-        sigaction(signals[i], NULL, &inherited);
+        sigaction(signals[i], nullptr, &inherited);
         if (inherited.sa_handler != SIG_IGN) /* as under nohup */
             catch_signal(signals[i], only_once || signals[i] == SIGINT);
     }

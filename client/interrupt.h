@@ -2,8 +2,6 @@
 #ifndef GPUD_CLIENT_INTERRUPT_H
 #define GPUD_CLIENT_INTERRUPT_H
 
-#include <stdbool.h>
-
 /* The same signal a second time ends the process at once. */
 void interrupt_catch(void);
 

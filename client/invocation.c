@@ -21,11 +21,11 @@ static const struct {
     const char *name, *value, *help;
 } known[OPTIONS] = {
     [OPTION_SOCKET] = {"socket", "PATH", "use the daemon at PATH, as $GPUD_SOCKET does"},
-    [OPTION_PRIVATE] = {"private", NULL, "use your own daemon, not the system's"},
-    [OPTION_HELP] = {"help", NULL, "explain a command"},
-    [OPTION_VERSION] = {"version", NULL, "print the version"},
-    [OPTION_JSON] = {"json", NULL, "print JSON"},
-    [OPTION_ALL] = {"all", NULL, "list: the ended jobs too; rm: every ended job"},
+    [OPTION_PRIVATE] = {"private", nullptr, "use your own daemon, not the system's"},
+    [OPTION_HELP] = {"help", nullptr, "explain a command"},
+    [OPTION_VERSION] = {"version", nullptr, "print the version"},
+    [OPTION_JSON] = {"json", nullptr, "print JSON"},
+    [OPTION_ALL] = {"all", nullptr, "list: the ended jobs too; rm: every ended job"},
     [OPTION_OUTPUT] = {"output", "FILE", "(or -o) write to FILE, with a job's {id} and {name}"},
     [OPTION_RATE] = {"rate", "HZ", "the sample rate, for a WAV or the axis of a plot"},
     [OPTION_TIMEOUT] = {"timeout", "TIME", "give up after TIME, with status 4"},
@@ -36,27 +36,28 @@ static const struct {
     [OPTION_AFTER] = {"after", "ID,...", "start once these jobs are done"},
     [OPTION_KEY] = {"key", "TEXT", "submitting the same key again gives the same job"},
     [OPTION_FROM] = {"from", "FILE", "queue the jobs in FILE, a JSON object on each line"},
-    [OPTION_DONE] = {"done", NULL, "the jobs that are done"},
-    [OPTION_FAILED] = {"failed", NULL, "those that failed"},
-    [OPTION_CANCELLED] = {"cancelled", NULL, "those that were cancelled"},
+    [OPTION_DONE] = {"done", nullptr, "the jobs that are done"},
+    [OPTION_FAILED] = {"failed", nullptr, "those that failed"},
+    [OPTION_CANCELLED] = {"cancelled", nullptr, "those that were cancelled"},
     [OPTION_OLDER_THAN] = {"older-than", "TIME", "only those that ended this long ago: 12h, 30d"},
     [OPTION_USER] = {"user", "NAME", "that user's jobs"},
     [OPTION_DEVICES] = {"devices", "LIST", "ids with commas between, or all (the default)"},
     [OPTION_RUNS] = {"runs", "N", "how often to run each job (3)"},
     [OPTION_STATE_DIR] = {"state-dir", "DIR", "use a daemon of its own, and resume from DIR"},
-    [OPTION_REQUEUE] = {"requeue", NULL, "with --state-dir: requeue its Slurm job after SIGUSR1"},
+    [OPTION_REQUEUE] = {"requeue", nullptr,
+                        "with --state-dir: requeue its Slurm job after SIGUSR1"},
     [OPTION_DIR] = {"dir", "DIR", "for checkpoints and logs; every node must see it"},
-    [OPTION_WAIT] = {"wait", NULL, "show the progress until all have ended"},
-    [OPTION_DRY_RUN] = {"dry-run", NULL, "print the batch script, and submit nothing"},
+    [OPTION_WAIT] = {"wait", nullptr, "show the progress until all have ended"},
+    [OPTION_DRY_RUN] = {"dry-run", nullptr, "print the batch script, and submit nothing"},
     [OPTION_CHECKPOINT_INTERVAL] = {"checkpoint-interval", "TIME",
                                     "work between checkpoints, on its own daemon (10s)"},
     [OPTION_DEVICE_MEMORY] = {"device-memory", "SIZE",
                               "the most that the job may take, on its own daemon"},
-    [OPTION_HEX] = {"hex", NULL, "pi: hexadecimal digits"},
+    [OPTION_HEX] = {"hex", nullptr, "pi: hexadecimal digits"},
     [OPTION_AXES] = {"axes", "A,...", "the axes, from 0 (transforms: the last; convolutions: all)"},
     [OPTION_N] = {"n", "N,...", "transforms: cut or pad each axis to this length"},
     [OPTION_NORM] = {"norm", "NORM", "transforms: backward (the default), ortho or forward"},
-    [OPTION_SHIFT] = {"shift", NULL, "transforms: the zero frequency is in the middle"},
+    [OPTION_SHIFT] = {"shift", nullptr, "transforms: the zero frequency is in the middle"},
     [OPTION_MODE] = {"mode", "MODE",
                      "convolutions: full, same or valid; render: composite, mip or surface"},
     [OPTION_METHOD] = {"method", "METHOD", "convolutions: auto (the default), direct or fft"},
@@ -146,7 +147,7 @@ static void pass_over_sbatch_words(struct invocation *invocation, int argc, char
         next++;
     for (; !*is_past && optind < argc && !is_for_gpuctl(argv[optind]); optind++) {
         *is_past = strcmp(argv[optind], "--") == 0;
-        *next++ = *is_past ? NULL : argv[optind];
+        *next++ = *is_past ? nullptr : argv[optind];
     }
 }
 
@@ -154,18 +155,18 @@ static int next_option(const struct invocation *invocation, int argc, char **arg
                        const struct option *options)
 {
     if (optind >= argc || !is_word_with_minus(invocation, argv[optind]))
-        return getopt_long(argc, argv, SHORT_OPTIONS, options, NULL);
+        return getopt_long(argc, argv, SHORT_OPTIONS, options, nullptr);
     optind++;
     return WORD;
 }
 
 bool invocation_parse(struct invocation *invocation, int argc, char **argv, struct error *error)
 {
-    struct option options[OPTIONS + 1] = {{0}};
+    struct option options[OPTIONS + 1] = {};
     for (int i = 0; i < OPTIONS; i++)
         options[i] =
-            (struct option){known[i].name, known[i].value ? required_argument : no_argument, NULL,
-                            FIRST_LONG_OPTION + i};
+            (struct option){known[i].name, known[i].value ? required_argument : no_argument,
+                            nullptr, FIRST_LONG_OPTION + i};
     *invocation = (struct invocation){.words = allocate((size_t)argc, sizeof(char *)),
                                       .sbatch_words = allocate((size_t)argc, sizeof(char *))};
 

@@ -69,7 +69,7 @@ enum option_name {
 };
 
 typedef uint64_t option_set;
-_Static_assert(OPTIONS < 64, "an option_set has a bit for each option");
+static_assert(OPTIONS < 64, "an option_set has a bit for each option");
 
 #define WITH(name) ((option_set)1 << OPTION_##name)
 #define COMMON_OPTIONS (WITH(SOCKET) | WITH(PRIVATE) | WITH(HELP) | WITH(VERSION))
@@ -95,11 +95,11 @@ _Static_assert(OPTIONS < 64, "an option_set has a bit for each option");
 
 struct invocation {
     const char *command;
-    const char **words; /* after the command; the last is followed by NULL */
+    const char **words; /* after the command; the last is followed by nullptr */
     size_t word_count;
-    const char *options[OPTIONS]; /* NULL if not given; "" for a flag that is */
+    const char *options[OPTIONS]; /* nullptr if not given; "" for a flag that is */
     int64_t *ids;                 /* the words as job ids, for the commands that take those */
-    const char **sbatch_words;    /* between `slurm` and "--", all but its own options; then NULL */
+    const char **sbatch_words; /* between `slurm` and "--", all but its own options; then nullptr */
 };
 
 /* Whatever happens, end with invocation_clear. */

@@ -18,7 +18,7 @@ static void add_line(struct job_file *file, struct job_line line)
 bool job_file_open(struct job_file *file, const char *path, struct error *error)
 {
     size_t size;
-    *file = (struct job_file){0};
+    *file = (struct job_file){};
     if (!input_open(&file->input, path, error) || !input_read_rest(&file->input, &size, error))
         return false;
     const char *text = file->input.bytes;

@@ -6,14 +6,11 @@
 #include "common/text.h"
 #include "common/units.h"
 
-/* Each gives the JSON for some text, or NULL. */
+/* Each gives the JSON for some text, or nullptr. */
 typedef json_t *converter(const char *text, const char *what, struct error *error);
 
-static json_t *as_flag(const char *text, const char *what, struct error *error)
+static json_t *as_flag(const char *, const char *, struct error *)
 {
-    (void)text;
-    (void)what;
-    (void)error;
     return json_true();
 }
 
@@ -28,7 +25,7 @@ static json_t *as_text(const char *text, const char *what, struct error *error)
 static json_t *as_integer(const char *text, const char *what, struct error *error)
 {
     int64_t value;
-    return parse_integer(text, what, &value, error) ? json_integer(value) : NULL;
+    return parse_integer(text, what, &value, error) ? json_integer(value) : nullptr;
 }
 
 /* Such as 1M. A negative one is for the daemon to judge. */
@@ -37,13 +34,13 @@ static json_t *as_count(const char *text, const char *what, struct error *error)
     int64_t value;
     return (text[0] == '-' ? parse_integer : parse_count)(text, what, &value, error)
                ? json_integer(value)
-               : NULL;
+               : nullptr;
 }
 
 static json_t *as_seconds(const char *text, const char *what, struct error *error)
 {
     double value;
-    return parse_duration(text, what, &value, error) ? json_real(value) : NULL;
+    return parse_duration(text, what, &value, error) ? json_real(value) : nullptr;
 }
 
 static json_t *as_real(const char *text, const char *what, struct error *error)
@@ -53,7 +50,7 @@ static json_t *as_real(const char *text, const char *what, struct error *error)
     if (end > text && !*end && isfinite(value))
         return json_real(value);
     error_set(error, ERROR_PARAMS, "%s must be a number, not '%s'", what, text);
-    return NULL;
+    return nullptr;
 }
 
 static const struct {
@@ -103,7 +100,7 @@ static json_t *as_list(converter *convert, const char *text, const char *what, s
     for (const char *item; list && (item = strsep(&rest, ","));) {
         if (json_array_append_new(list, convert(item, what, error)) != 0) {
             json_decref(list);
-            list = NULL;
+            list = nullptr;
         }
     }
     free(copy);

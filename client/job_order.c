@@ -40,7 +40,7 @@ static const struct kind *kind_named(const char *name)
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (strcmp(kinds[i].name, name) == 0)
             return &kinds[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool add_digits(const struct kind *kind, const struct invocation *invocation, json_t *params,
@@ -86,7 +86,7 @@ bool order_from_words(struct job_order *order, const struct invocation *invocati
                       struct error *error)
 {
     const struct kind *kind = kind_named(invocation->words[0]);
-    *order = (struct job_order){0};
+    *order = (struct job_order){};
     if (!kind)
         return FAIL(error, ERROR_PARAMS, "there is no kind of job '%s'; try 'gpuctl %s --help'",
                     invocation->words[0], invocation->command);
@@ -109,7 +109,7 @@ static bool split_names(json_t *params, struct error *error)
     json_object_set_new(params, "names", names);
     for (size_t i = 0; i < json_array_size(inputs); i++) {
         const char *word = json_string_value(json_array_get(inputs, i)),
-                   *equals = word ? strchr(word, '=') : NULL;
+                   *equals = word ? strchr(word, '=') : nullptr;
         if (!equals ||
             json_array_append_new(names, json_stringn(word, (size_t)(equals - word))) != 0)
             return FAIL(
@@ -135,7 +135,7 @@ static bool take_decimal(json_t *params, char *decimal, struct error *error)
 static bool check_columns(const struct input *input, const json_t *params, struct error *error)
 {
     const struct kind *kind =
-        field_text(params, "kind") ? kind_named(field_text(params, "kind")) : NULL;
+        field_text(params, "kind") ? kind_named(field_text(params, "kind")) : nullptr;
     if (!input->delimiter || input->array.rank == 1 || json_object_get(params, "axes") ||
         (kind && !(kind->options & WITH(AXES))))
         return true;
@@ -188,7 +188,7 @@ bool order_read_inputs(struct job_order *order, struct error *error)
         input->decimal = decimal;
         if (!read_file(order, word, input, error))
             return false;
-        input->selector = NULL; /* it was part of the word */
+        input->selector = nullptr; /* it was part of the word */
         json_array_set_new(inputs, i, array_to_json(&input->array));
     }
     if (payload->count > 0)

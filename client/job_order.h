@@ -18,7 +18,7 @@ bool order_from_words(struct job_order *order, const struct invocation *invocati
 /* Reads the files that "inputs" names, and puts their descriptions in their places. */
 bool order_read_inputs(struct job_order *order, struct error *error);
 
-/* The daemon's reply, or NULL. */
+/* The daemon's reply, or nullptr. */
 json_t *order_submit(const struct job_order *order, struct link *link, struct error *error);
 void order_clear(struct job_order *order);
 

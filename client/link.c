@@ -48,7 +48,7 @@ void link_disconnect(struct link *link)
 {
     if (link->input)
         fclose(link->input);
-    link->input = NULL;
+    link->input = nullptr;
 }
 
 void link_destroy(struct link *link)
@@ -61,7 +61,7 @@ static void refuse_outsider(const char *path, struct error *error)
 {
     struct stat about;
     bool is_shared = stat(path, &about) == 0 && about.st_mode & S_IWGRP;
-    const struct group *group = is_shared ? getgrgid(about.st_gid) : NULL;
+    const struct group *group = is_shared ? getgrgid(about.st_gid) : nullptr;
     if (group)
         error_set(error, ERROR_NO_DAEMON,
                   "%s is open to the group %s alone; ask to be added, and then log in again", path,
@@ -109,7 +109,7 @@ static bool answers(const struct link *link)
 
 struct call {
     char *line;
-    const struct payload *payload; /* or NULL */
+    const struct payload *payload; /* or nullptr */
     bool is_pipelined;
 };
 
@@ -141,9 +141,9 @@ static enum sending send_call(struct link *link, const struct call *call, struct
 
 static json_t *receive(struct link *link)
 {
-    char *line = NULL;
+    char *line = nullptr;
     size_t room = 0;
-    json_t *reply = getline(&line, &room, link->input) > 0 ? json_loads(line, 0, NULL) : NULL;
+    json_t *reply = getline(&line, &room, link->input) > 0 ? json_loads(line, 0, nullptr) : nullptr;
     free(line);
     return reply;
 }
@@ -163,7 +163,7 @@ json_t *link_result_in(const struct link *link, const json_t *reply, struct erro
 static json_t *exchange(struct link *link, const struct call *call, struct error *error)
 {
     enum sending sending = send_call(link, call, error);
-    json_t *reply = sending != NOT_SENDING && answers(link) ? receive(link) : NULL;
+    json_t *reply = sending != NOT_SENDING && answers(link) ? receive(link) : nullptr;
     if (!reply && sending != NOT_SENDING)
         no_answer(link, error);
     if (!reply || sending != SENT)
@@ -202,8 +202,8 @@ json_t *link_call_with(struct link *link, const char *method, json_t *params,
 {
     struct call call = {.payload = payload};
     json_t *reply =
-        compose(&call, method, 1, params, error) ? exchange_patiently(link, &call, error) : NULL;
-    json_t *result = reply ? json_incref(link_result_in(link, reply, error)) : NULL;
+        compose(&call, method, 1, params, error) ? exchange_patiently(link, &call, error) : nullptr;
+    json_t *result = reply ? json_incref(link_result_in(link, reply, error)) : nullptr;
     json_decref(reply);
     free(call.line);
     return result;
@@ -241,7 +241,7 @@ json_t *link_collect(struct link *link, size_t count)
 
 json_t *link_call(struct link *link, const char *method, json_t *params, struct error *error)
 {
-    return link_call_with(link, method, params, NULL, error);
+    return link_call_with(link, method, params, nullptr, error);
 }
 
 json_t *link_call_on_job(struct link *link, const char *method, int64_t id, struct error *error)

@@ -164,7 +164,7 @@ int main(int argc, char **argv)
     reserve_standard_descriptors();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    setvbuf(stderr, NULL, _IOLBF, 0); /* so that the bar is drawn in one write */
+    setvbuf(stderr, nullptr, _IOLBF, 0); /* so that the bar is drawn in one write */
 
     enum exit_status status = invocation_parse(&invocation, argc, argv, &error)
                                   ? dispatch(&invocation)

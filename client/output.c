@@ -28,7 +28,7 @@ static void write_name(FILE *path, const json_t *job)
 
 char *output_path(const char *pattern, const json_t *job)
 {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size;
     FILE *path = open_memstream(&text, &size);
     while (*pattern) {
@@ -91,10 +91,10 @@ static char *temporary_prefix(const char *folder)
 
 void output_remove_leftovers(const char *path)
 {
-    char *target = realpath(path, NULL), *folder = parent_folder(target ? target : path),
+    char *target = realpath(path, nullptr), *folder = parent_folder(target ? target : path),
          *prefix = temporary_prefix(folder);
     const char *start = basename(prefix);
-    DIR *listing = job_lock_descriptor() >= 0 ? opendir(folder) : NULL;
+    DIR *listing = job_lock_descriptor() >= 0 ? opendir(folder) : nullptr;
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
         if (strncmp(entry->d_name, start, strlen(start)) == 0)
             unlinkat(dirfd(listing), entry->d_name, 0);
@@ -108,7 +108,7 @@ void output_remove_leftovers(const char *path)
 /* A file that exists keeps its mode, and a link to it stays a link. */
 static bool open_beside(struct output *output, const char *path, const struct stat *existing)
 {
-    output->path = existing ? realpath(path, NULL) : text_copy(path);
+    output->path = existing ? realpath(path, nullptr) : text_copy(path);
     if (!output->path || (existing && access(path, W_OK) != 0))
         return false;
     char *folder = parent_folder(output->path);
@@ -134,7 +134,7 @@ bool output_open(struct output *output, const char *path, struct error *error)
     else if (access(path, F_OK) == 0)
         output->descriptor = open(path, O_WRONLY | O_CLOEXEC); /* a device or a pipe */
     else if (errno == ENOENT && basename(path)[0])
-        open_beside(output, path, NULL);
+        open_beside(output, path, nullptr);
     return output->descriptor >= 0 || cannot_write(output->label, ERROR_PARAMS, error);
 }
 
@@ -160,7 +160,7 @@ bool output_commit(struct output *output, bool durable, struct error *error)
         free(folder);
     }
     free(output->temporary);
-    output->temporary = NULL;
+    output->temporary = nullptr;
     return written;
 }
 

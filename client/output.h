@@ -8,7 +8,7 @@
 struct output {
     int descriptor;
     const char *label;
-    char *path, *temporary; /* NULL unless it is a plain file */
+    char *path, *temporary; /* nullptr unless it is a plain file */
     bool has_bytes;
 };
 
@@ -18,7 +18,7 @@ char *output_path(const char *pattern, const json_t *job);
 /* The pattern that gives just this path, whatever braces it holds. The caller frees it. */
 char *output_pattern_for(const char *path);
 
-/* NULL or "-" is. */
+/* nullptr or "-" is. */
 bool is_standard_output(const char *path);
 
 /* Whatever happens, end with output_close. */

@@ -29,7 +29,7 @@ char *private_socket_path(void)
 /* It keeps nothing of this command's: no terminal, no pipe and no working folder. */
 static int spawn_daemon(int log, pid_t *daemon)
 {
-    char *program = daemon_program(), *arguments[] = {program, NULL};
+    char *program = daemon_program(), *arguments[] = {program, nullptr};
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&actions);
@@ -70,7 +70,7 @@ static int start_and_connect(const char *socket_path, int log, struct error *err
         return -1;
     }
     for (double deadline = clock_seconds() + START_SECONDS; clock_seconds() < deadline;) {
-        bool exited = waitpid(daemon, NULL, WNOHANG) != 0;
+        bool exited = waitpid(daemon, nullptr, WNOHANG) != 0;
         int connection = unix_connect(socket_path);
         if (connection >= 0)
             return connection;

@@ -23,7 +23,7 @@ static int run(const char *const *arguments, const int streams[STREAMS], int *st
     posix_spawn_file_actions_init(&actions);
     for (int i = 0; i < STREAMS; i++)
         posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-    int cause = posix_spawnp(&child, arguments[0], &actions, NULL, (char **)arguments, environ);
+    int cause = posix_spawnp(&child, arguments[0], &actions, nullptr, (char **)arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     while (!cause && waitpid(child, status, 0) < 0 && errno == EINTR)
         ;
@@ -79,7 +79,7 @@ void tool_output_clear(struct tool_output *output)
 
 char *client_program(void)
 {
-    char *self = realpath("/proc/self/exe", NULL);
+    char *self = realpath("/proc/self/exe", nullptr);
     return self ? self : text_copy(program_invocation_name);
 }
 
@@ -87,10 +87,10 @@ char *daemon_program(void)
 {
     static const char *const places[] = {"../daemon/gpud", "gpud"};
     char *self = client_program(), *folder = parent_folder(self);
-    char *program = NULL;
+    char *program = nullptr;
     for (size_t i = 0; !program && i < COUNT_OF(places); i++) {
         char *path = text_format("%s/%s", folder, places[i]);
-        program = realpath(path, NULL);
+        program = realpath(path, nullptr);
         free(path);
     }
     free(folder);

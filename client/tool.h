@@ -12,7 +12,7 @@ struct tool_output {
     char *complaints;
 };
 
-/* `arguments` ends with NULL. `source` tells the user where to get the program. False unless it
+/* `arguments` ends with nullptr. `source` tells the user where to get the program. False unless it
  * exits with 0. Whatever happens, end with tool_output_clear. */
 bool run_tool(const char *const *arguments, const char *source, const char *input,
               struct tool_output *output, struct error *error);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdckdint.h>
 
 #include "common/units.h"
 
@@ -50,8 +51,7 @@ bool dtype_named(const char *name, enum dtype *dtype, struct error *error)
 uint64_t count_product(uint64_t a, uint64_t b)
 {
     uint64_t product;
-    return __builtin_mul_overflow(a, b, &product) || product > BEYOND_ANY_COUNT ? BEYOND_ANY_COUNT
-                                                                                : product;
+    return ckd_mul(&product, a, b) || product > BEYOND_ANY_COUNT ? BEYOND_ANY_COUNT : product;
 }
 
 uint64_t array_count(const struct array *array)
@@ -84,8 +84,8 @@ json_t *array_to_json(const struct array *array)
     for (int axis = 0; axis < array->rank; axis++)
         json_array_append_new(shape, json_integer((json_int_t)array->shape[axis]));
     return json_pack("{ss so ss* so* so*}", "dtype", dtype_name(array->dtype), "shape", shape,
-                     "order", array->fortran_order ? "F" : NULL, "rate",
-                     array->rate > 0 ? json_real(array->rate) : NULL, "geometry",
+                     "order", array->fortran_order ? "F" : nullptr, "rate",
+                     array->rate > 0 ? json_real(array->rate) : nullptr, "geometry",
                      placement_to_json(&array->placement));
 }
 

@@ -8,7 +8,7 @@
 #include "kernels/dtype.h"
 
 /* Twice this, and a little more, is still a 32-bit index. */
-#define MAX_ELEMENTS ((uint64_t)2000000000)
+#define MAX_ELEMENTS ((uint64_t)2'000'000'000)
 
 /* Inputs or a result up to this size go in the database, which syncs far quicker than a file. */
 #define SMALL_BYTES 16384

@@ -23,5 +23,5 @@ void clock_sleep(double seconds)
 {
     time_t whole = (time_t)seconds;
     struct timespec interval = {whole, (long)((seconds - (double)whole) * 1e9)};
-    nanosleep(&interval, NULL);
+    nanosleep(&interval, nullptr);
 }

@@ -29,7 +29,7 @@ bool parse_color(const char *text, size_t length, uint32_t *color)
     bool is_white = length == strlen("white") && strncmp(text, "white", length) == 0;
     bool is_black = length == strlen("black") && strncmp(text, "black", length) == 0;
     const char *digits = text + (text[0] == '#');
-    *color = is_white ? 0xffffff : is_black ? 0 : (uint32_t)strtoul(digits, NULL, 16);
+    *color = is_white ? 0xffffff : is_black ? 0 : (uint32_t)strtoul(digits, nullptr, 16);
     return is_white || is_black ||
            (digits + COLOR_DIGITS == text + length &&
             strspn(digits, "0123456789abcdefABCDEF") == COLOR_DIGITS);

@@ -2,9 +2,7 @@
 #ifndef GPUD_COMMON_ERROR_H
 #define GPUD_COMMON_ERROR_H
 
-#include <stdbool.h>
-
-#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+#define PRINTF_LIKE(position) [[gnu::format(printf, position, (position) + 1)]]
 
 enum error_code {
     ERROR_NONE = 0,
@@ -24,7 +22,8 @@ struct error {
     char message[512];
 };
 
-void error_set(struct error *error, enum error_code code, const char *format, ...) PRINTF_LIKE(3);
+PRINTF_LIKE(3)
+void error_set(struct error *error, enum error_code code, const char *format, ...);
 
 /* Sets the error and is false, so that a function can end with `return FAIL(...)`. */
 #define FAIL(error, code, ...) (error_set(error, code, __VA_ARGS__), false)

@@ -2,7 +2,6 @@
 #ifndef GPUD_COMMON_FILES_H
 #define GPUD_COMMON_FILES_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Fills any of descriptors 0 to 2 that is closed, so that no socket or file takes its place.

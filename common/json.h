@@ -1,9 +1,8 @@
-/* Shorthands for JSON that our own programs wrote. A missing field reads as 0, false or NULL. */
+/* Shorthands for JSON that our own programs wrote. A missing field reads as 0, false or nullptr. */
 #ifndef GPUD_COMMON_JSON_H
 #define GPUD_COMMON_JSON_H
 
 #include <jansson.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -31,7 +30,7 @@ static inline bool field_flag(const json_t *object, const char *key)
 static inline const json_t *field_given(const json_t *object, const char *key)
 {
     const json_t *value = json_object_get(object, key);
-    return json_is_null(value) ? NULL : value;
+    return json_is_null(value) ? nullptr : value;
 }
 
 static inline bool field_is(const json_t *object, const char *key, const char *text)

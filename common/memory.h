@@ -9,7 +9,9 @@
 #define NEW(type) ((type *)allocate(1, sizeof(type)))
 
 /* The memory is zeroed. */
-void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
-void *reallocate(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]]
+void *allocate(size_t count, size_t size);
+[[gnu::returns_nonnull]]
+void *reallocate(void *memory, size_t count, size_t size);
 
 #endif

@@ -18,7 +18,7 @@ static void *make_call(void *argument)
 {
     const struct call *call = argument;
     call->task(call->context, call->index);
-    return NULL;
+    return nullptr;
 }
 
 void run_in_parallel(size_t count, void (*task)(void *context, size_t index), void *context)
@@ -27,12 +27,12 @@ void run_in_parallel(size_t count, void (*task)(void *context, size_t index), vo
     assert(count > 0 && count <= MAX_THREADS);
     for (size_t i = 1; i < count; i++) {
         calls[i] = (struct call){.task = task, context, i};
-        if (pthread_create(&calls[i].thread, NULL, make_call, &calls[i]) != 0)
+        if (pthread_create(&calls[i].thread, nullptr, make_call, &calls[i]) != 0)
             errx(EXIT_FAILURE, "cannot start a thread");
     }
     task(context, 0);
     for (size_t i = 1; i < count; i++)
-        pthread_join(calls[i].thread, NULL);
+        pthread_join(calls[i].thread, nullptr);
 }
 
 size_t threads_for(size_t work, size_t share)

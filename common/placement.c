@@ -6,9 +6,9 @@
 #include "kernels/dtype.h"
 
 static const char *const spaces[] = {"",         "scanner", "aligned", "talairach", "mni",
-                                     "template", "lps",     "own",     NULL};
-const char *const length_units[] = {"", "m", "mm", "um", NULL};
-const char *const time_units[] = {"", "s", "ms", "us", "Hz", "ppm", "rad/s", NULL};
+                                     "template", "lps",     "own",     nullptr};
+const char *const length_units[] = {"", "m", "mm", "um", nullptr};
+const char *const time_units[] = {"", "s", "ms", "us", "Hz", "ppm", "rad/s", nullptr};
 
 struct placement placement_spaced(const double spacing[3])
 {
@@ -37,13 +37,13 @@ struct placement placement_facing_forward(struct placement placement)
 
 static const char *name_or_null(const char *const *names, size_t index)
 {
-    return index ? names[index] : NULL;
+    return index ? names[index] : nullptr;
 }
 
 json_t *placement_to_json(const struct placement *placement)
 {
     if (!placement->is_known)
-        return NULL;
+        return nullptr;
     const double (*affine)[4] = placement->affine;
     json_t *object =
         placement->space == SPACE_NONE
@@ -53,9 +53,9 @@ json_t *placement_to_json(const struct placement *placement)
                         spaces[placement->space]);
     json_object_update_new(
         object, json_pack("{so* ss* so* ss*}", "first_axis",
-                          placement->first_axis ? json_integer(placement->first_axis) : NULL,
+                          placement->first_axis ? json_integer(placement->first_axis) : nullptr,
                           "unit", name_or_null(length_units, placement->unit), "time_step",
-                          placement->time_step != 0 ? json_real(placement->time_step) : NULL,
+                          placement->time_step != 0 ? json_real(placement->time_step) : nullptr,
                           "time_unit", name_or_null(time_units, placement->time_unit)));
     return object;
 }
@@ -71,11 +71,11 @@ static bool read_affine(const json_t *rows, struct placement *placement)
 bool placement_from_json(const json_t *object, struct placement *placement, struct error *error)
 {
     const char *space = spaces[SPACE_SCANNER], *unit = "", *time_unit = "";
-    json_t *affine = NULL, *spacing = NULL;
+    json_t *affine = nullptr, *spacing = nullptr;
     json_int_t first_axis = 0;
     json_error_t misfit;
     double lengths[3];
-    *placement = (struct placement){object != NULL};
+    *placement = (struct placement){object != nullptr};
     if (!object)
         return true;
     if (json_unpack_ex((json_t *)object, &misfit, JSON_STRICT, "{s?o s?o s?s s?I s?s s?F s?s}",

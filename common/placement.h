@@ -17,7 +17,7 @@ enum space {
     SPACE_OWN, /* with no meaning for the axes */
 };
 
-/* In the order of NIfTI's codes, with "" for an unknown unit. Each ends with NULL. */
+/* In the order of NIfTI's codes, with "" for an unknown unit. Each ends with nullptr. */
 extern const char *const length_units[], *const time_units[];
 
 struct placement {
@@ -35,7 +35,7 @@ bool placement_is_finite(const struct placement *placement);
 /* The same, with x and y turned round if it is in SPACE_LPS. */
 struct placement placement_facing_forward(struct placement placement);
 
-/* NULL for one that is not known, and the other way round. */
+/* nullptr for one that is not known, and the other way round. */
 json_t *placement_to_json(const struct placement *placement);
 bool placement_from_json(const json_t *object, struct placement *placement, struct error *error);
 

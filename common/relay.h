@@ -6,7 +6,6 @@
 #ifndef GPUD_COMMON_RELAY_H
 #define GPUD_COMMON_RELAY_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #define PIECE_BYTES ((size_t)512 << 10)

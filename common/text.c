@@ -40,7 +40,7 @@ void text_append(char **text, const char *format, ...)
 char *text_copy(const char *text)
 {
     size_t size = text ? strlen(text) + 1 : 0;
-    return text ? memcpy(reallocate(NULL, size, 1), text, size) : NULL;
+    return text ? memcpy(reallocate(nullptr, size, 1), text, size) : nullptr;
 }
 
 char *text_printable(const char *text)

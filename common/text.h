@@ -7,23 +7,25 @@
 
 #include "common/error.h"
 
-char *text_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
-char *text_vformat(const char *format, va_list arguments)
-    __attribute__((format(printf, 1, 0), returns_nonnull));
+[[gnu::format(printf, 1, 2), gnu::returns_nonnull]]
+char *text_format(const char *format, ...);
+[[gnu::format(printf, 1, 0), gnu::returns_nonnull]]
+char *text_vformat(const char *format, va_list arguments);
 
 /* Replaces *text with a longer one. */
-void text_append(char **text, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2)
+void text_append(char **text, const char *format, ...);
 
-/* NULL gives NULL. */
+/* nullptr gives nullptr. */
 char *text_copy(const char *text);
 
-/* NULL equals only NULL. */
+/* nullptr equals only nullptr. */
 bool text_equals(const char *a, const char *b);
 
 /* A copy that is safe on a terminal and in a log: each control character becomes '?'. */
 char *text_printable(const char *text);
 
-/* `names` ends with NULL, whose index this gives for a name that is not among them. */
+/* `names` ends with nullptr, whose index this gives for a name that is not among them. */
 size_t choice_index(const char *const *names, const char *name);
 
 /* Mends UTF-8 text that was cut at an arbitrary byte. */

@@ -31,7 +31,7 @@ static const char *read_whole_part(const char *text, int64_t *value)
     size_t first_group = strspn(text, DIGITS);
     bool may_be_grouped = first_group <= 3 && text[0] != '0';
     if (first_group == 0)
-        return NULL;
+        return nullptr;
     text = read_digits(text, first_group, value);
     while (may_be_grouped && (*text == ',' || *text == '_') && strspn(text + 1, DIGITS) == 3)
         text = read_digits(text + 1, 3, value);

@@ -24,7 +24,7 @@ static char *next_line(char *buffer, int room, void *context)
     ssize_t length =
         reading->error.code ? -1 : getline(&reading->line, &reading->room, reading->file);
     if (length < 0)
-        return NULL;
+        return nullptr;
     reading->number++;
     if (strlen(reading->line) != (size_t)length)
         error_set(&reading->error, ERROR_PARAMS, "this is not UTF-8 text");
@@ -36,7 +36,7 @@ static char *next_line(char *buffer, int room, void *context)
             *at = '\0';
     if (snprintf(buffer, (size_t)room, "%s", start) >= room && !reading->error.code)
         error_set(&reading->error, ERROR_PARAMS, "a line may have %d bytes at most", room - 2);
-    return reading->error.code ? NULL : buffer;
+    return reading->error.code ? nullptr : buffer;
 }
 
 /* Keys are spelt with - as options are, or with _ as in JSON. */

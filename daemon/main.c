@@ -52,7 +52,7 @@ static void watch_signals(struct daemon *daemon, uv_loop_t *loop)
         uv_signal_t *handle = &daemon->signals[i];
         uv_signal_init(loop, handle);
         handle->data = daemon;
-        sigaction(stop_signals[i], NULL, &inherited);
+        sigaction(stop_signals[i], nullptr, &inherited);
         if (stop_signals[i] != SIGHUP || inherited.sa_handler != SIG_IGN) /* as under nohup */
             uv_signal_start(handle, on_signal, stop_signals[i]);
         uv_unref((uv_handle_t *)handle);
@@ -67,9 +67,9 @@ static void serve(struct daemon *daemon, uv_loop_t *loop, struct limits limits)
     systemd_notify("READY=1");
     uv_run(loop, UV_RUN_DEFAULT);
 
-    uv_close((uv_handle_t *)&daemon->watchdog, NULL);
+    uv_close((uv_handle_t *)&daemon->watchdog, nullptr);
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
-        uv_close((uv_handle_t *)&daemon->signals[i], NULL);
+        uv_close((uv_handle_t *)&daemon->signals[i], nullptr);
     queue_destroy(&daemon->queue);
     uv_run(loop, UV_RUN_DEFAULT);
 }
@@ -147,7 +147,7 @@ int main(int argc, char **argv)
     /* For the workers: on a CPU, faulting a job's buffers in by small pages takes half its time. */
     setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", false);
     allow_every_descriptor();
-    const char *solo_kind = argc > 2 && strcmp(argv[1], SOLO_WORD) == 0 ? argv[2] : NULL;
+    const char *solo_kind = argc > 2 && strcmp(argv[1], SOLO_WORD) == 0 ? argv[2] : nullptr;
     if (solo_kind)
         go_solo();
     struct options options =

@@ -51,7 +51,7 @@ struct options options_default(void)
         .limits = {.request_bytes = 1 << 20,
                    .nesting = 32,
                    .connections = 1024,
-                   .queued_jobs = 250000},
+                   .queued_jobs = 250'000},
     };
 }
 
@@ -129,13 +129,13 @@ static void print_usage(void)
 /* Fills in the value of each setting, and returns that of --config. */
 static const char *read_command_line(int argc, char **argv, const char *values[])
 {
-    struct option known[COUNT_OF(settings) + 4] = {{"config", required_argument, NULL, 'c'},
-                                                   {"help", no_argument, NULL, 'h'},
-                                                   {"version", no_argument, NULL, 'v'}};
-    const char *configuration = NULL;
+    struct option known[COUNT_OF(settings) + 4] = {{"config", required_argument, nullptr, 'c'},
+                                                   {"help", no_argument, nullptr, 'h'},
+                                                   {"version", no_argument, nullptr, 'v'}};
+    const char *configuration = nullptr;
     for (int i = 0; i < (int)COUNT_OF(settings); i++)
-        known[3 + i] = (struct option){settings[i].name, required_argument, NULL, i};
-    for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
+        known[3 + i] = (struct option){settings[i].name, required_argument, nullptr, i};
+    for (int option; (option = getopt_long(argc, argv, "h", known, nullptr)) != -1;) {
         if (option == '?')
             errx(EXIT_USAGE, "try 'gpud --help'");
         if (option == 'h')
@@ -154,7 +154,7 @@ static const char *read_command_line(int argc, char **argv, const char *values[]
 
 struct options options_parse(int argc, char **argv)
 {
-    const char *values[COUNT_OF(settings)] = {NULL};
+    const char *values[COUNT_OF(settings)] = {nullptr};
     const char *configuration = read_command_line(argc, argv, values);
     struct options options = options_default();
     struct error error;

@@ -16,8 +16,8 @@
 #define DEFAULT_RUNS 3
 #define LONGEST_RUNG_SECONDS 5 /* as foreseen from the rung before */
 
-static const int64_t ladder[] = {10000,     100000,    1000000,   10000000,
-                                 100000000, 270000000, 1000000000};
+static const int64_t ladder[] = {10000,       100'000,     1'000'000,    10'000'000,
+                                 100'000'000, 270'000'000, 1'000'000'000};
 
 struct bench {
     struct link *link;
@@ -34,13 +34,13 @@ static void discard(struct link *link, int64_t id, const json_t *job)
     json_decref(link_call_on_job(link, "rm", id, &ignored));
 }
 
-/* The job, once it is done and removed; or NULL. */
+/* The job, once it is done and removed; or nullptr. */
 static json_t *run_once(struct bench *bench, struct error *error)
 {
     json_t *reply = order_submit(&bench->order, bench->link, error);
     int64_t id = field_integer(reply, "id");
     bench->link->patient = true; /* not for the submit, which has no key */
-    json_t *job = reply ? follow_job(bench->link, id, NULL, error) : NULL;
+    json_t *job = reply ? follow_job(bench->link, id, nullptr, error) : nullptr;
     bench->link->patient = false;
     json_decref(reply);
     if (job)
@@ -50,14 +50,14 @@ static json_t *run_once(struct bench *bench, struct error *error)
     else if (job && job_succeeded(job, error))
         return job;
     json_decref(job);
-    return NULL;
+    return nullptr;
 }
 
 /* Adds a row to the times. Returns the best, or a negative number. */
 static double time_job(struct bench *bench, const json_t *device, struct error *error)
 {
     double best = INFINITY, total = 0;
-    json_t *job = NULL;
+    json_t *job = nullptr;
     json_object_update_new(bench->order.params,
                            json_pack("{ss sb sb}", "device", field_text(device, "id"), "durable",
                                      false, "keep_time", true));
@@ -103,7 +103,7 @@ static json_t *device_named(const json_t *devices, const char *id)
     for (size_t i = 0; i < json_array_size(devices); i++)
         if (field_is(json_array_get(devices, i), "id", id))
             return json_array_get(devices, i);
-    return NULL;
+    return nullptr;
 }
 
 static json_t *listed_devices(const json_t *devices, const char *list, struct error *error)
@@ -115,7 +115,7 @@ static json_t *listed_devices(const json_t *devices, const char *list, struct er
             continue;
         error_set(error, ERROR_NOT_FOUND, "the daemon has no device '%s'", id);
         json_decref(chosen);
-        chosen = NULL;
+        chosen = nullptr;
     }
     free(copy);
     return chosen;
@@ -156,7 +156,7 @@ static bool prepare(struct bench *bench, const struct invocation *invocation, st
 {
     const char *runs = invocation->options[OPTION_RUNS];
     struct invocation of_ladder = *invocation;
-    of_ladder.words = (const char *[]){"pi", "1", NULL};
+    of_ladder.words = (const char *[]){"pi", "1", nullptr};
     of_ladder.word_count = 2;
     return (!runs || parse_count(runs, "--runs", &bench->runs, error)) &&
            order_from_words(&bench->order, invocation->word_count ? invocation : &of_ladder,
@@ -171,12 +171,12 @@ enum exit_status command_bench(const struct invocation *invocation, struct link 
     struct bench bench = {link, .runs = DEFAULT_RUNS, json_array()};
     struct error error;
     json_t *devices =
-        prepare(&bench, invocation, &error) ? choose_devices(link, list, &error) : NULL;
+        prepare(&bench, invocation, &error) ? choose_devices(link, list, &error) : nullptr;
     interrupt_catch();
     enum exit_status status =
         devices ? time_devices(&bench, devices, invocation->word_count > 0) : complain(&error);
     if (json_array_size(bench.times) > 0)
-        report(invocation, json_incref(bench.times), print_times, NULL);
+        report(invocation, json_incref(bench.times), print_times, nullptr);
     json_decref(devices);
     json_decref(bench.times);
     order_clear(&bench.order);

@@ -13,7 +13,7 @@ command_function command_submit, command_submit_from, command_run, command_run_s
     command_rm, command_devices, command_bench, command_stats, command_metrics, command_shutdown;
 
 /* Prints a method's result as JSON or through `show`, as asked, and frees it.
- * If it is NULL, complains of the error. */
+ * If it is nullptr, complains of the error. */
 enum exit_status report(const struct invocation *invocation, json_t *result,
                         void (*show)(const json_t *result), const struct error *error);
 

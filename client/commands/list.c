@@ -31,6 +31,6 @@ enum exit_status command_list(const struct invocation *invocation, struct link *
     struct error error;
     const char *user = invocation->options[OPTION_USER];
     json_t *params = json_pack(user ? "{sb ss}" : "{sb}", "all",
-                               invocation->options[OPTION_ALL] != NULL, "user", user);
+                               invocation->options[OPTION_ALL] != nullptr, "user", user);
     return report(invocation, link_call(link, "list", params, &error), show, &error);
 }

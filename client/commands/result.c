@@ -30,7 +30,7 @@ static json_t *look_up(const struct invocation *invocation, struct link *link, s
         json_array_append_new(jobs, job);
         if (!job || !claim_path(claimed, invocation->options[OPTION_OUTPUT], job, error)) {
             json_decref(jobs);
-            jobs = NULL;
+            jobs = nullptr;
         }
     }
     json_decref(claimed);
@@ -61,7 +61,7 @@ enum exit_status command_result(const struct invocation *invocation, struct link
     struct destination destination;
     json_t *jobs = destination_init(&destination, invocation, &error)
                        ? look_up(invocation, link, &error)
-                       : NULL;
+                       : nullptr;
     if (!jobs)
         return complain(&error);
     interrupt_catch();

@@ -101,7 +101,7 @@ static enum exit_status see_through(struct run *run)
     json_decref(reply);
 
     enum exit_status status;
-    json_t *job = follow_job(link, id, NULL, &error);
+    json_t *job = follow_job(link, id, nullptr, &error);
     if (job && job_has_ended(job)) {
         status = deliver(run, job);
     } else if (job && interrupt_signal() == SIGINT) {

@@ -78,7 +78,8 @@ static bool write_docket(struct solo_run *run, struct error *error)
 static json_t *call_on_reply(struct link *link, json_t *reply, const char *method,
                              struct error *error)
 {
-    json_t *job = reply ? link_call_on_job(link, method, field_integer(reply, "id"), error) : NULL;
+    json_t *job =
+        reply ? link_call_on_job(link, method, field_integer(reply, "id"), error) : nullptr;
     json_decref(reply);
     return job;
 }
@@ -88,7 +89,7 @@ static void explain_refusal(struct solo_run *run, struct error *error)
 {
     struct error ignored;
     json_t *jobs = link_call(run->link, "list", json_pack("{sb}", "all", true), &ignored);
-    char *summary = json_array_size(jobs) > 0 ? job_summary(json_array_get(jobs, 0)) : NULL;
+    char *summary = json_array_size(jobs) > 0 ? job_summary(json_array_get(jobs, 0)) : nullptr;
     if (summary)
         refuse_folder(run->folder, summary, error);
     free(summary);
@@ -166,7 +167,7 @@ static json_t *compute(struct solo_run *run, struct error *error)
     int64_t id = field_integer(job, "id");
     json_decref(job);
     run->patience = patience_for(run->job.time_limit);
-    return is_claimed ? follow_job(run->link, id, &run->watcher, error) : NULL;
+    return is_claimed ? follow_job(run->link, id, &run->watcher, error) : nullptr;
 }
 
 static bool see_through(struct solo_run *run, struct error *error)

@@ -1,9 +1,8 @@
 /* shutdown: stops the daemon, and waits until it has gone. */
 #include "client/commands/commands.h"
 
-enum exit_status command_shutdown(const struct invocation *invocation, struct link *link)
+enum exit_status command_shutdown(const struct invocation *, struct link *link)
 {
-    (void)invocation;
     struct error error;
     bool is_private = link->may_start_daemon;
     link->may_start_daemon = false;

@@ -17,7 +17,7 @@ static bool check_usage(const struct invocation *invocation, struct error *error
 {
     const char *folder = invocation->options[OPTION_DIR];
     if (!folder || !folder[0] ||
-        (invocation->word_count > 0) == (invocation->options[OPTION_FROM] != NULL))
+        (invocation->word_count > 0) == (invocation->options[OPTION_FROM] != nullptr))
         return FAIL(error, ERROR_PARAMS,
                     "usage: gpuctl slurm --dir DIR [SBATCH OPTION]... -- JOB -o FILE, or with "
                     "--from FILE in place of the job");
@@ -30,7 +30,7 @@ static size_t tell_what_is_skipped(const struct plan *plan)
     size_t finished = 0, queued = 0;
     for (const struct task *task = plan->tasks; task < plan->tasks + plan->count; task++) {
         finished += task->is_finished;
-        queued += task->slurm_id != NULL;
+        queued += task->slurm_id != nullptr;
     }
     if (finished > 0)
         say("finished already: %zu of %zu", finished, plan->count);
@@ -58,7 +58,7 @@ static bool submit(struct plan *plan, const struct batch_script *script, struct 
 
 static enum exit_status carry_out(struct plan *plan)
 {
-    struct batch_script script = {0};
+    struct batch_script script = {};
     struct error error;
     bool is_dry = plan->invocation->options[OPTION_DRY_RUN];
     int lock = -1;
@@ -75,9 +75,8 @@ static enum exit_status carry_out(struct plan *plan)
     return waits ? wait_for_tasks(plan) : EXIT_DONE;
 }
 
-enum exit_status command_slurm(const struct invocation *invocation, struct link *link)
+enum exit_status command_slurm(const struct invocation *invocation, struct link *)
 {
-    (void)link;
     struct plan plan;
     struct error error;
     if (!check_usage(invocation, &error))

@@ -13,7 +13,7 @@ enum exit_status command_submit(const struct invocation *invocation, struct link
 {
     struct error error;
     struct job_order order;
-    if ((invocation->word_count > 0) == (invocation->options[OPTION_FROM] != NULL)) {
+    if ((invocation->word_count > 0) == (invocation->options[OPTION_FROM] != nullptr)) {
         say("usage: gpuctl submit JOB, or gpuctl submit --from FILE");
         return EXIT_USAGE;
     }
@@ -22,7 +22,7 @@ enum exit_status command_submit(const struct invocation *invocation, struct link
     json_t *reply =
         order_from_words(&order, invocation, &error) && order_read_inputs(&order, &error)
             ? order_submit(&order, link, &error)
-            : NULL;
+            : nullptr;
     order_clear(&order);
     enum exit_status status = report(invocation, reply, show, &error);
     if (status == EXIT_NO_DAEMON && link->was_connected)

@@ -100,7 +100,7 @@ static void post(struct batch *batch, size_t index)
         order_read_inputs(&order, &error) &&
         (!is_checking || check_key(batch, &order, line->number, &error)) &&
         link_post(batch->link, is_checking ? "check" : "submit", batch->posted_count,
-                  json_incref(order.params), is_checking ? NULL : &order.payload, &error);
+                  json_incref(order.params), is_checking ? nullptr : &order.payload, &error);
     if (is_posted)
         batch->posted[batch->posted_count++] = index;
     if (!is_posted || batch->posted_count == WINDOW || (!is_checking && may_be_overtaken(&order)))
@@ -164,7 +164,7 @@ static void check_and_submit(struct batch *batch, const struct invocation *invoc
     }
     interrupt_catch();
     run_round(batch, QUEUEING);
-    report(invocation, json_incref(batch->queued), show, NULL);
+    report(invocation, json_incref(batch->queued), show, nullptr);
     if (json_array_size(batch->queued) < batch->file.count)
         say("only %zu of the %zu jobs are known to be queued", json_array_size(batch->queued),
             batch->file.count);

@@ -36,7 +36,7 @@ enum exit_status command_wait(const struct invocation *invocation, struct link *
     json_t *jobs = json_array();
     interrupt_catch();
     for (size_t i = 0; i < invocation->word_count && !interrupt_signal(); i++) {
-        json_t *job = follow_job(link, invocation->ids[i], NULL, &error);
+        json_t *job = follow_job(link, invocation->ids[i], nullptr, &error);
         if (!job || !job_succeeded(job, &error))
             status = worse(status, complain(&error));
         if (!job && error.code == ERROR_NO_DAEMON)

@@ -16,7 +16,7 @@
 #define MOST_CHANNELS 1024 /* libsndfile's limit */
 #define SAMPLES_AT_A_TIME (64 * MOST_CHANNELS)
 #define LEAST_PLACEHOLDER 0x7fff0000 /* for the size of a WAV that was written to a pipe */
-#define LARGEST_PLAIN_WAV 4000000000U
+#define LARGEST_PLAIN_WAV 4'000'000'000U
 
 /* A stream's header may not know its length, so the frames are counted as they come. */
 static bool read_samples(struct input *input, SNDFILE *sound, const SF_INFO *info,
@@ -63,10 +63,10 @@ static void mention_missing_end(const struct input *input)
 
 bool read_audio(struct input *input, struct error *error)
 {
-    SF_INFO info = {0};
+    SF_INFO info = {};
     SNDFILE *sound = sf_open_fd(input->file, SFM_READ, &info, false);
     if (!sound)
-        return input_fails(input, error, "cannot read it as audio: %s", sf_strerror(NULL));
+        return input_fails(input, error, "cannot read it as audio: %s", sf_strerror(nullptr));
     bool is_read = read_samples(input, sound, &info, error);
     sf_close(sound);
     if (is_read)

@@ -89,8 +89,8 @@ static size_t turned_plane(const struct array *middle, size_t plane)
 }
 
 /* Inlined for each size, so that memcpy becomes a move. */
-static inline __attribute__((always_inline)) void turn_strip(const struct turning *turning,
-                                                             size_t strip, size_t size)
+[[gnu::always_inline]]
+static inline void turn_strip(const struct turning *turning, size_t strip, size_t size)
 {
     size_t rows = turning->rows, planes = turning->planes, columns = turning->columns;
     size_t plane = strip % planes, first = strip / planes * TILE;
@@ -132,7 +132,7 @@ static void turn_share(void *context, size_t thread)
 void *in_fortran_order(const void *bytes, const struct array *array)
 {
     struct turning turning = {bytes,
-                              reallocate(NULL, array_bytes(array), 1),
+                              reallocate(nullptr, array_bytes(array), 1),
                               {array->dtype, MAX(array->rank - 2, 0)},
                               array->shape[0]};
     memcpy(turning.middle.shape, array->shape + 1,

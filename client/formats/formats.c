@@ -21,25 +21,25 @@ static const struct {
 
 static const struct output_format output_formats[] = {
     {".png", write_png, suits_png, ANY_ARRAY},
-    {".npy", write_npy_header, NULL, ANY_ARRAY, .is_header_only = true},
+    {".npy", write_npy_header, nullptr, ANY_ARRAY, .is_header_only = true},
     {".nii", write_nifti, suits_nifti, ANY_ARRAY},
     {".nii.gz", write_nifti_gzip, suits_nifti, ANY_ARRAY},
-    {".nrrd", write_nrrd, NULL, ANY_ARRAY},
+    {".nrrd", write_nrrd, nullptr, ANY_ARRAY},
     {".csv", write_commas, suits_page, PRODUCT_ARRAY},
     {".tsv", write_tabs, suits_page, PRODUCT_ARRAY},
     {".txt", write_spaces, suits_page, PRODUCT_ARRAY},
     {".dat", write_spaces, suits_page, PRODUCT_ARRAY},
     {".wav", write_wav, suits_wav, PRODUCT_ARRAY},
     {".svg", write_svg, suits_page, PRODUCT_ARRAY},
-    {".ply", NULL, NULL, PRODUCT_MESH, .is_header_only = true},
-    {".stl", write_stl, NULL, PRODUCT_MESH},
+    {".ply", nullptr, nullptr, PRODUCT_MESH, .is_header_only = true},
+    {".stl", write_stl, nullptr, PRODUCT_MESH},
 };
 
 static const char *ending_of(const char *path)
 {
     const char *name = basename(path), *dot = strrchr(name, '.');
     const char *earlier =
-        dot && strcasecmp(dot, ".gz") == 0 ? memrchr(name, '.', (size_t)(dot - name)) : NULL;
+        dot && strcasecmp(dot, ".gz") == 0 ? memrchr(name, '.', (size_t)(dot - name)) : nullptr;
     return earlier ? earlier : dot ? dot : "";
 }
 
@@ -68,9 +68,9 @@ const struct output_format *output_format_for(const char *path, enum product pro
         return &as_it_is;
     if (product != PRODUCT_ARRAY && is_standard_output(path) && isatty(STDOUT_FILENO)) {
         error_set(error, ERROR_PARAMS, "%s cannot go to a terminal; give -o FILE%s", noun, usual);
-        return NULL;
+        return nullptr;
     }
-    const struct output_format *found = NULL;
+    const struct output_format *found = nullptr;
     char *list = text_copy("");
     for (const struct output_format *format = output_formats;
          format < output_formats + COUNT_OF(output_formats); format++) {
@@ -112,7 +112,7 @@ static bool starts_with_dtype(const char *selector)
 
 static input_reader *reader_for(const char *path, const char *selector, struct error *error)
 {
-    input_reader *read = NULL;
+    input_reader *read = nullptr;
     for (size_t i = 0; i < COUNT_OF(input_formats); i++)
         if (strcasecmp(ending_of(path), input_formats[i].ending) == 0)
             read = input_formats[i].read;
@@ -127,15 +127,15 @@ static input_reader *reader_for(const char *path, const char *selector, struct e
                   "%s: cannot read a %s file; there are .npy, .csv, .tsv, .txt, .dat, .wav, .flac, "
                   ".png, .nii, .nii.gz, .nrrd, .nhdr, and FILE:DTYPE:SHAPE for raw data",
                   path, ending_of(path));
-    return NULL;
+    return nullptr;
 }
 
 bool read_input(const char *word, struct input *input, struct error *error)
 {
     char *path = file_in(word);
-    input->selector = word[strlen(path)] ? word + strlen(path) + 1 : NULL;
+    input->selector = word[strlen(path)] ? word + strlen(path) + 1 : nullptr;
     input_reader *read =
-        input_open(input, path, error) ? reader_for(path, input->selector, error) : NULL;
+        input_open(input, path, error) ? reader_for(path, input->selector, error) : nullptr;
     free(path);
     return read && read(input, error);
 }

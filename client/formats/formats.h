@@ -23,7 +23,7 @@ bool read_input(const char *word, struct input *input, struct error *error);
 /* `kind` and `params` are a job's. */
 enum product product_of(const char *kind, const json_t *params);
 
-/* With NULL, "-" or a name with no ending, an array is text, a picture PNG and a mesh PLY. */
+/* With nullptr, "-" or a name with no ending, an array is text, a picture PNG and a mesh PLY. */
 const struct output_format *output_format_for(const char *path, enum product product,
                                               struct error *error);
 

@@ -7,9 +7,9 @@
 bool run_gnuplot(const char *terminal, script_writer *write_script, const void *context,
                  struct output *output, struct error *error)
 {
-    static const char *const arguments[] = {"gnuplot", "--default-settings", NULL};
+    static const char *const arguments[] = {"gnuplot", "--default-settings", nullptr};
     struct tool_output drawing;
-    char *text = NULL;
+    char *text = nullptr;
     size_t size;
     FILE *script = open_memstream(&text, &size);
     fprintf(script, "set terminal %s size %d,%d background 'white' font 'sans,12'\n", terminal,

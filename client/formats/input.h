@@ -9,14 +9,14 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct input {
-    char *name;           /* for messages; NULL until it is opened */
-    const char *selector; /* what followed the file's name and a colon, or NULL */
+    char *name;           /* for messages; nullptr until it is opened */
+    const char *selector; /* what followed the file's name and a colon, or nullptr */
     char decimal;         /* the decimal mark of a table, or 0 to find out */
     int file;
     struct stat about;
 
     struct array array;
-    /* If NULL, the file holds the bytes as the daemon wants them, from `offset` on. */
+    /* If nullptr, the file holds the bytes as the daemon wants them, from `offset` on. */
     void *bytes;
     off_t offset;
     char delimiter; /* if it was a table */

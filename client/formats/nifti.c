@@ -23,7 +23,7 @@ static const int datatypes[DTYPES] = {
 };
 
 /* The two versions have the same fields in other types. */
-#define COPY(to, from, field) ((to).field = (__typeof__((to).field))(from).field)
+#define COPY(to, from, field) ((to).field = (typeof((to).field))(from).field)
 #define COPY_HEADER(to, from)                                                                      \
     do {                                                                                           \
         for (int i = 0; i <= MOST_AXES; i++)                                                       \
@@ -48,7 +48,7 @@ static bool read_header(struct input *input, nifti_2_header *header, struct voxe
                         struct error *error)
 {
     union header stored = {};
-    unsigned char start[2] = {0};
+    unsigned char start[2] = {};
     size_t size;
     storage->packing = pread(input->file, start, sizeof start, 0) > 0 &&
                                memcmp(start, "\x1f\x8b", sizeof start) == 0
@@ -59,7 +59,7 @@ static bool read_header(struct input *input, nifti_2_header *header, struct voxe
         return false;
     memcpy(&stored, input->bytes, size);
     free(input->bytes);
-    input->bytes = NULL;
+    input->bytes = nullptr;
 
     bool is_first = memcmp(stored.one.magic, "n+1", 4) == 0;
     size_t own_size = is_first ? sizeof stored.one : sizeof stored.two;
@@ -140,7 +140,7 @@ static void scale(struct input *input, double slope, double intercept)
     struct array *array = &input->array;
     uint64_t count = array_count(array);
     bool has_two_parts = is_complex(array->dtype);
-    double *scaled = reallocate(NULL, count << has_two_parts, sizeof *scaled);
+    double *scaled = reallocate(nullptr, count << has_two_parts, sizeof *scaled);
     for (uint64_t i = 0; i < count; i++) {
         double complex value = number_at(input->bytes, array->dtype, i) * slope + intercept;
         scaled[i << has_two_parts] = creal(value);
@@ -234,7 +234,7 @@ static bool write_with(bool (*write)(struct output *, const void *, size_t, stru
     struct array array;
     void *voxels = voxels_of(result, &array);
     union header header = header_for(&array);
-    char start[sizeof header + EXTENDER_BYTES] = {0};
+    char start[sizeof header + EXTENDER_BYTES] = {};
     memcpy(start, &header, (size_t)header.size);
     bool written = write(output, start, (size_t)header.size + EXTENDER_BYTES, error) &&
                    write(output, voxels, array_bytes(&array), error);

@@ -45,7 +45,7 @@ static bool read_type(struct input *input, const char *descr, struct storage *st
     char order, kind;
     int skipped = 0;
     if (sscanf(descr, "%c%c%n", &order, &kind, &skipped) == 2 && strchr("<>|=", order)) {
-        size_t size = strtoul(descr + skipped, NULL, 10), parts = kind == 'c' ? 2 : 1;
+        size_t size = strtoul(descr + skipped, nullptr, 10), parts = kind == 'c' ? 2 : 1;
         bool is_long = strchr("fc", kind) && size == parts * sizeof(long double);
         *storage = (struct storage){size, size / parts, order == '>'};
         for (enum dtype dtype = 0; dtype < DTYPES; dtype++) {
@@ -75,20 +75,20 @@ static bool read_shape(struct input *input, const char *tuple, struct error *err
 
 static char *read_header(struct input *input)
 {
-    unsigned char prefix[LONG_PREFIX_BYTES] = {0};
+    unsigned char prefix[LONG_PREFIX_BYTES] = {};
     if (pread(input->file, prefix, sizeof prefix, 0) < 0 || memcmp(prefix, MAGIC, MAGIC_BYTES) != 0)
-        return NULL;
+        return nullptr;
     uint32_t length = 0;
     off_t start = prefix[MAGIC_BYTES] == 1 ? SHORT_PREFIX_BYTES : LONG_PREFIX_BYTES;
     memcpy(&length, prefix + MAGIC_BYTES + 2, (size_t)start - MAGIC_BYTES - 2);
     if (length > LONGEST_HEADER)
-        return NULL;
+        return nullptr;
     char *header = allocate(length + 1, 1);
     input->offset = start + length;
     if (pread(input->file, header, length, start) == length)
         return header;
     free(header);
-    return NULL;
+    return nullptr;
 }
 
 /* In place. Extended precision is rounded to double. */

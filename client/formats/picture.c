@@ -47,7 +47,7 @@ static uint8_t *pixels_of(const struct result *result, const struct shading *sha
 struct picture picture_encode(const struct result *result, const struct shading *shading)
 {
     const uint64_t *shape = result->array.shape;
-    struct picture picture = {0};
+    struct picture picture = {};
     if (shape[0] > PNG_USER_HEIGHT_MAX || shape[1] > PNG_USER_WIDTH_MAX) {
         error_set(&picture.error, ERROR_PARAMS,
                   "a PNG may have a million pixels a side, and the result is %s",
@@ -62,11 +62,11 @@ struct picture picture_encode(const struct result *result, const struct shading 
                                  : channels == 3 ? PNG_FORMAT_RGB
                                                  : PNG_FORMAT_RGBA,
                        .flags = PNG_IMAGE_FLAG_FAST};
-    uint8_t *shaded = is_in_color(result) ? NULL : pixels_of(result, shading, channels);
+    uint8_t *shaded = is_in_color(result) ? nullptr : pixels_of(result, shading, channels);
     picture.size = PNG_IMAGE_PNG_SIZE_MAX(image);
     picture.file = allocate(picture.size, 1);
     if (!png_image_write_to_memory(&image, picture.file, &picture.size, false,
-                                   shaded ? shaded : result->bytes, 0, NULL))
+                                   shaded ? shaded : result->bytes, 0, nullptr))
         error_set(&picture.error, ERROR_FAILED, "cannot make a PNG of %s: %s",
                   format_shape(&result->array).text, image.message);
     free(shaded);

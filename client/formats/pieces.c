@@ -22,7 +22,7 @@ static bool make_piece(void *context, struct piece turn)
     const struct pieces *pieces = writing->pieces;
     size_t first = turn.offset / PIECE_BYTES * pieces->items_in_piece;
     if (!writing->bytes[turn.runner])
-        writing->bytes[turn.runner] = reallocate(NULL, pieces->most_bytes, 1);
+        writing->bytes[turn.runner] = reallocate(nullptr, pieces->most_bytes, 1);
     writing->sizes[turn.runner] =
         pieces->make(pieces->context, first, MIN(pieces->items_in_piece, pieces->items - first),
                      writing->bytes[turn.runner]);

@@ -23,10 +23,8 @@ static void on_error(png_structp png, const char *message)
     png_longjmp(png, 1);
 }
 
-static void on_warning(png_structp png, const char *message)
+static void on_warning(png_structp, const char *)
 {
-    (void)png;
-    (void)message;
 }
 
 static void read_bytes(png_structp png, unsigned char *bytes, size_t size)
@@ -75,8 +73,8 @@ static bool read_pixels(struct input *input, png_structp png, png_infop info, st
     input->bytes = allocate(rows, row_bytes);
     for (int pass = 0; pass < passes; pass++)
         for (size_t row = 0; row < rows; row++)
-            png_read_row(png, (unsigned char *)input->bytes + row * row_bytes, NULL);
-    png_read_end(png, NULL);
+            png_read_row(png, (unsigned char *)input->bytes + row * row_bytes, nullptr);
+    png_read_end(png, nullptr);
     if (png_get_channels(png, info) == 3)
         turn_grey(input);
     return true;
@@ -98,7 +96,7 @@ bool read_png(struct input *input, struct error *error)
     png_set_read_fn(png, file, read_bytes);
     bool is_read = file && info ? try_reading(input, png, info, error)
                                 : input_fails(input, error, "there is no memory to read it");
-    png_destroy_read_struct(&png, &info, NULL);
+    png_destroy_read_struct(&png, &info, nullptr);
     if (file)
         fclose(file);
     return is_read;

@@ -10,12 +10,12 @@
 
 #define FACETS_IN_PIECE 10240
 
-struct __attribute__((packed)) stl_header {
+struct [[gnu::packed]] stl_header {
     char title[80];
     uint32_t facets;
 };
 
-struct __attribute__((packed)) facet {
+struct [[gnu::packed]] facet {
     float normal[3], corners[3][3];
     uint16_t attributes;
 };
@@ -59,7 +59,7 @@ static const char *after(const struct result *result, const char *words)
 
 bool write_stl(const struct result *result, struct output *output, struct error *error)
 {
-    size_t count = strtoul(after(result, "element face "), NULL, 10);
+    size_t count = strtoul(after(result, "element face "), nullptr, 10);
     struct stl_header header = {"gpud mesh", (uint32_t)count};
     struct ply ply = {after(result, "end_header\n"),
                       (const char *)result->bytes + result->size - count * TRIANGLE_BYTES};

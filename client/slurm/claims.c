@@ -10,7 +10,7 @@ enum use { UNUSED, READ, WRITTEN };
 
 char *real_place(const char *path)
 {
-    char *parent = parent_folder(path), *folder = realpath(parent, NULL);
+    char *parent = parent_folder(path), *folder = realpath(parent, nullptr);
     char *place = text_format("%s/%s", folder ? folder : parent, basename(path));
     free(folder);
     free(parent);

@@ -25,7 +25,7 @@ bool cluster_submit(const json_t *options, const char *script, int64_t *id, stru
     /* A site's own sbatch may print more than the id. */
     for (char *rest = output.text, *line; (line = strtok_r(rest, "\n", &rest));)
         if (strspn(line, "0123456789") == strcspn(line, ";"))
-            *id = strtoll(line, NULL, 10);
+            *id = strtoll(line, nullptr, 10);
     for (char *rest = output.complaints, *line; is_taken && (line = strtok_r(rest, "\n", &rest));)
         say("%s", line);
     tool_output_clear(&output);
@@ -48,10 +48,10 @@ static void drop_filters(void)
 json_t *cluster_queue(struct error *error)
 {
     static const char *const arguments[] = {
-        "squeue", "--me", "--all", "--array", "--noheader", "--format=%i %T %r", NULL};
+        "squeue", "--me", "--all", "--array", "--noheader", "--format=%i %T %r", nullptr};
     struct tool_output output;
     drop_filters();
-    json_t *jobs = run_tool(arguments, SOURCE, "", &output, error) ? json_object() : NULL;
+    json_t *jobs = run_tool(arguments, SOURCE, "", &output, error) ? json_object() : nullptr;
     for (char *rest = output.text, *line; jobs && (line = strtok_r(rest, "\n", &rest));) {
         const char *id = strsep(&line, " "), *state = strsep(&line, " ");
         json_object_set_new(jobs, id,
@@ -75,7 +75,7 @@ bool cluster_requeue_self(struct error *error)
         return FAIL(error, ERROR_FAILED, "cannot requeue, since this is no Slurm job");
     struct tool_output output;
     bool is_requeued =
-        run_tool((const char *[]){"scontrol", "requeue", id, NULL}, SOURCE, "", &output, error);
+        run_tool((const char *[]){"scontrol", "requeue", id, nullptr}, SOURCE, "", &output, error);
     tool_output_clear(&output);
     free(id);
     return is_requeued;

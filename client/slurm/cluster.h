@@ -9,10 +9,10 @@
 bool cluster_submit(const json_t *options, const char *script, int64_t *id, struct error *error);
 
 /* The user's jobs that have not ended, by id, each with a "state" such as "PENDING" and Slurm's
- * "reason" for it; or NULL. */
+ * "reason" for it; or nullptr. */
 json_t *cluster_queue(struct error *error);
 
-/* That of the batch job in which this runs, or NULL. The caller frees it. */
+/* That of the batch job in which this runs, or nullptr. The caller frees it. */
 char *cluster_own_id(void);
 bool cluster_requeue_self(struct error *error);
 

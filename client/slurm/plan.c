@@ -12,7 +12,7 @@
 #include "common/memory.h"
 #include "common/text.h"
 
-#define LONGEST_LINE 100000 /* Linux passes an argument of up to 128 KiB */
+#define LONGEST_LINE 100'000 /* Linux passes an argument of up to 128 KiB */
 
 struct drafting {
     struct plan *plan;
@@ -93,7 +93,7 @@ static char *words_for(struct invocation run, const char *folder, const char *pa
     for (enum option_name option = 0; option < OPTIONS; option++) {
         char *word = run.options[option] && !(SLURM_OPTIONS >> option & 1)
                          ? option_word(&run, option)
-                         : NULL;
+                         : nullptr;
         if (word)
             append_for_bash(&words, word);
         free(word);
@@ -109,7 +109,7 @@ static struct invocation run_of(const struct plan *plan, struct task *task)
 {
     struct invocation run = *plan->invocation;
     if (task->line) {
-        run.options[OPTION_OUTPUT] = NULL;
+        run.options[OPTION_OUTPUT] = nullptr;
         run.words = (const char **)&task->line;
         run.word_count = 1;
     }
@@ -174,7 +174,7 @@ static void add_task(struct drafting *drafting, char *line, char *label)
 {
     struct plan *plan = drafting->plan;
     struct task *task = &plan->tasks[plan->count++];
-    struct solo_job job = {0};
+    struct solo_job job = {};
     struct error error;
     *task = (struct task){plan->count, label, line,
                           plan->is_array ? text_format("%s/%zu", plan->folder, plan->count)
@@ -210,9 +210,9 @@ static void vet(struct drafting *drafting)
     struct tool_output output;
     struct error error;
     char *program = daemon_program(), *jobs = json_dumps(drafting->params, JSON_COMPACT);
-    if (!run_tool((const char *[]){program, "vet", NULL}, "the daemon", jobs, &output, &error))
+    if (!run_tool((const char *[]){program, "vet", nullptr}, "the daemon", jobs, &output, &error))
         say("the jobs' parameters are left for the nodes to check: %s", error.message);
-    json_t *objections = json_loads(output.text, 0, NULL);
+    json_t *objections = json_loads(output.text, 0, nullptr);
     for (size_t i = 0; i < json_array_size(objections); i++) {
         const json_t *objection = json_array_get(objections, i);
         if (json_is_null(objection))
@@ -239,7 +239,7 @@ enum exit_status plan_draw_up(struct plan *plan, const struct invocation *invoca
         drafting.status = complain(&error);
     } else if (!plan->is_array) {
         plan->tasks = NEW(struct task);
-        add_task(&drafting, NULL, NULL);
+        add_task(&drafting, nullptr, nullptr);
     }
     if (json_array_size(drafting.params) > 0)
         vet(&drafting);

@@ -8,7 +8,7 @@
 
 struct task {
     size_t number; /* from 1: its {id}, and its index in the array */
-    char *label;   /* for messages; NULL if it is the only one */
+    char *label;   /* for messages; nullptr if it is the only one */
     char *line;    /* of the list, likewise */
     char *folder;
     char *words; /* quoted for bash */

@@ -43,7 +43,7 @@ static void in_sbatch_quotes(FILE *text, unsigned char byte)
 
 static void append(char **text, const char *word, const char *opening, byte_writer *write_byte)
 {
-    char *quoted = NULL;
+    char *quoted = nullptr;
     size_t size;
     FILE *stream = open_memstream(&quoted, &size);
     fputs(opening, stream);

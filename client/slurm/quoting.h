@@ -2,8 +2,6 @@
 #ifndef GPUD_CLIENT_SLURM_QUOTING_H
 #define GPUD_CLIENT_SLURM_QUOTING_H
 
-#include <stdbool.h>
-
 /* The script gets no control character: sbatch refuses some, and it is shown on terminals. */
 void append_for_bash(char **text, const char *word);
 

@@ -25,11 +25,11 @@ bool register_lock(const struct plan *plan, int *lock, struct error *error)
     return is_taken;
 }
 
-/* The queue's record of the job that was last submitted for an unfinished task, or NULL. */
+/* The queue's record of the job that was last submitted for an unfinished task, or nullptr. */
 static const json_t *job_of(const struct task *task, const json_t *entries, const json_t *queue)
 {
     const char *id = field_text(json_array_get(entries, task->number - 1), "id");
-    return id && !task->is_finished ? json_object_get(queue, id) : NULL;
+    return id && !task->is_finished ? json_object_get(queue, id) : nullptr;
 }
 
 static bool is_any_stopping(const struct plan *plan, const json_t *entries, const json_t *queue)
@@ -76,7 +76,7 @@ bool register_consult(struct plan *plan, struct error *error)
     bool is_right = field_flag(notes, "is_array") == plan->is_array ||
                     FAIL(error, ERROR_REFUSED, "%s belongs to %s; use another folder", plan->folder,
                          plan->is_array ? "a single job" : "a list of jobs");
-    json_t *queue = is_right ? settled_queue(plan, entries, error) : NULL;
+    json_t *queue = is_right ? settled_queue(plan, entries, error) : nullptr;
     is_right = queue;
     for (size_t i = 0; is_right && i < plan->count; i++)
         if (job_of(&plan->tasks[i], entries, queue))

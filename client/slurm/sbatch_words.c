@@ -25,10 +25,10 @@ static bool spells(const char *word, struct sbatch_option option)
            memchr(word + 1, option.letter, strspn(word + 1, LETTERS_WITHOUT_VALUE) + 1);
 }
 
-/* The one that counts, or NULL. A variable's is its value. */
+/* The one that counts, or nullptr. A variable's is its value. */
 static const char *value_of(const char *const *words, struct sbatch_option option)
 {
-    const char *value = option.variable ? getenv(option.variable) : NULL;
+    const char *value = option.variable ? getenv(option.variable) : nullptr;
     for (; *words; words++)
         if (spells(*words, option))
             value = strchr(*words, '=') ? strchr(*words, '=') + 1 : words[1] ? words[1] : "";
@@ -78,7 +78,7 @@ static bool check_word(const char *word, const char *before, struct error *error
 /* The form is [R][B]:SIGNAL[@SECONDS], where B sends it to the script and not to job steps. */
 static bool check_warning(const char *value, struct error *error)
 {
-    const char *signal = value ? strchr(value, ':') : NULL;
+    const char *signal = value ? strchr(value, ':') : nullptr;
     return !value ||
            (signal && memchr(value, 'B', (size_t)(signal - value)) && strcasestr(signal, "USR1")) ||
            FAIL(error, ERROR_PARAMS,

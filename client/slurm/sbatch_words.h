@@ -5,7 +5,7 @@
 #include "client/invocation.h"
 
 struct sbatch_wishes {
-    const char *throttle; /* the word --array=%N, or NULL */
+    const char *throttle; /* the word --array=%N, or nullptr */
     bool names_gpus, forbids_requeue, moves_log, only_tests;
 };
 

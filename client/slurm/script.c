@@ -110,7 +110,7 @@ bool batch_script_write(struct batch_script *script, const struct plan *plan, st
 {
     char *here = get_current_dir_name();
     size_t size;
-    *script = (struct batch_script){0};
+    *script = (struct batch_script){};
     if (!here)
         return FAIL(error, ERROR_FAILED, "cannot find the working folder: %s", strerror(errno));
     char *program = client_program();

@@ -43,14 +43,14 @@ static void conclude(const struct plan *plan, struct task *task)
     if (!task->is_finished)
         task_complain(task, &error);
     free(task->slurm_id);
-    task->slurm_id = NULL;
+    task->slurm_id = nullptr;
 }
 
 static struct tally take_stock(struct plan *plan, const json_t *queue)
 {
-    struct tally tally = {0};
+    struct tally tally = {};
     for (struct task *task = plan->tasks; task < plan->tasks + plan->count; task++) {
-        const json_t *job = task->slurm_id ? json_object_get(queue, task->slurm_id) : NULL;
+        const json_t *job = task->slurm_id ? json_object_get(queue, task->slurm_id) : nullptr;
         struct docket docket;
         if (task->slurm_id && !job)
             conclude(plan, task);
@@ -104,7 +104,7 @@ enum exit_status wait_for_tasks(struct plan *plan)
     struct error error;
     struct tally tally = {.waiting = plan->count};
     double pause = FIRST_PAUSE_SECONDS;
-    char *said = NULL;
+    char *said = nullptr;
     interrupt_catch();
     for (json_t *queue; !interrupt_signal() && (queue = ask_patiently(&error));) {
         tally = take_stock(plan, queue);

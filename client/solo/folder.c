@@ -100,7 +100,7 @@ bool docket_is_fulfilled(const struct docket *docket, const struct result_files 
 
 bool check_result_name(const struct result_files *files, struct error *error)
 {
-    static const char *const own[] = {DOCKET, LOCK, REGISTER, REGISTER_LOCK, NULL};
+    static const char *const own[] = {DOCKET, LOCK, REGISTER, REGISTER_LOCK, nullptr};
     const char *name = files->path ? basename(files->path) : "";
     return !own[choice_index(own, name)] ||
            FAIL(error, ERROR_PARAMS, "%s is the name of a file of gpud's own", name);

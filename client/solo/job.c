@@ -82,7 +82,7 @@ bool solo_job_init(struct solo_job *job, const struct invocation *invocation, st
 {
     static const char *const for_a_queue[] = {"priority", "key", "durable", "keep_time"};
     bool is_line = invocation->word_count == 1 && strchr(invocation->words[0], '{');
-    *job = (struct solo_job){0};
+    *job = (struct solo_job){};
     if (!check_daemon_options(invocation, error) ||
         !(is_line ? order_from_line : order_from_words)(&job->order, invocation, error))
         return false;

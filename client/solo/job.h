@@ -11,7 +11,7 @@ struct solo_job {
     /* These do not make it a different job, so they are not in the order. */
     char *name, *device;
     double time_limit;
-    char *pattern; /* of -o, or else of its "output"; or NULL */
+    char *pattern; /* of -o, or else of its "output"; or nullptr */
     struct destination destination;
     struct digest output_options; /* of the options that change only the result's file */
 };

@@ -19,21 +19,21 @@ void refresh_folder(const char *folder)
 
 static json_t *parse(FILE *file, const char *path, struct error *error)
 {
-    json_t *notes = json_loadf(file, 0, NULL);
+    json_t *notes = json_loadf(file, 0, nullptr);
     int64_t format = field_integer(notes, "format");
     if (format == FORMAT)
         return notes;
     json_decref(notes);
     error_set(error, ERROR_FAILED, "%s is %s", path,
               format > FORMAT ? "from a newer gpud" : "damaged; remove it, and try again");
-    return NULL;
+    return nullptr;
 }
 
 /* On NFS a file that another host replaces goes stale under its reader, who then tries again. */
 json_t *notes_load(const char *folder, const char *name, struct error *error)
 {
     char *path = text_format("%s/%s", folder, name);
-    json_t *notes = NULL;
+    json_t *notes = nullptr;
     errno = ESTALE;
     for (int try = 0; try < 3 && !notes && errno == ESTALE; try++) {
         refresh_folder(folder);

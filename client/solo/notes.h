@@ -5,7 +5,7 @@
 #include "common/error.h"
 #include "common/json.h"
 
-/* An object, which is empty if there is no such file; or NULL. */
+/* An object, which is empty if there is no such file; or nullptr. */
 json_t *notes_load(const char *folder, const char *name, struct error *error);
 bool notes_save(const char *folder, const char *name, json_t *notes, struct error *error);
 

@@ -4,7 +4,7 @@
 
 #include "common/array.h"
 
-/* One allocation. NULL is an empty one. */
+/* One allocation. nullptr is an empty one. */
 struct blob {
     size_t size;
     char bytes[];

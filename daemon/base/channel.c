@@ -106,9 +106,8 @@ static void deliver(struct channel *channel)
         uv_read_stop(stream_of(channel));
 }
 
-static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
+static void on_allocate(uv_handle_t *handle, size_t, uv_buf_t *buffer)
 {
-    (void)suggested;
     struct channel *channel = handle->data;
     if (channel->room > 0) {
         *buffer = uv_buf_init(channel->target, (unsigned)channel->room);
@@ -128,9 +127,8 @@ static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
                           (unsigned)(channel->capacity - channel->filled));
 }
 
-static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
+static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *)
 {
-    (void)buffer;
     struct channel *channel = stream->data;
     if (count >= 0) {
         if (channel->room > 0)

@@ -7,7 +7,7 @@ struct embedded_file {
     const unsigned char *text;
 };
 
-/* Each list is in order of name, and ends with a NULL name. */
+/* Each list is in order of name, and ends with a null name. */
 extern const struct embedded_file embedded_kernels[], embedded_queue_schema[],
     embedded_checkpoint_schema[];
 

@@ -10,6 +10,7 @@
 void log_show(int mask);
 
 /* `priority` is syslog's. The events of jobs are LOG_DEBUG. */
-void log_line(int priority, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2)
+void log_line(int priority, const char *format, ...);
 
 #endif

@@ -49,7 +49,7 @@ bool take_integers(json_t *params, const char *key, int64_t *values, size_t most
                    struct error *error)
 {
     const json_t *found = field_given(params, key);
-    size_t size = json_is_array(found) ? json_array_size(found) : found != NULL;
+    size_t size = json_is_array(found) ? json_array_size(found) : found != nullptr;
     if (found && (size < 1 || size > most))
         return FAIL(error, ERROR_PARAMS, "%s must list 1 to %zu numbers", key, most);
     for (size_t i = 0; i < size; i++) {
@@ -65,7 +65,7 @@ bool take_reals(json_t *params, const char *key, double *values, size_t least, s
                 size_t *count, struct error *error)
 {
     const json_t *found = field_given(params, key);
-    *count = json_is_array(found) ? json_array_size(found) : found != NULL;
+    *count = json_is_array(found) ? json_array_size(found) : found != nullptr;
     if (!found)
         return taken(params, key);
     if (*count >= least && *count <= most && json_is_number(found))

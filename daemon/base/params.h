@@ -23,7 +23,7 @@ bool take_reals(json_t *params, const char *key, double *values, size_t least, s
                 size_t *count, struct error *error);
 bool take_real(json_t *params, const char *key, double *value, struct error *error);
 
-/* `names` ends with NULL. */
+/* `names` ends with nullptr. */
 bool take_choice(json_t *params, const char *key, const char *const *names, size_t *index,
                  struct error *error);
 

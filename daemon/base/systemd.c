@@ -16,7 +16,8 @@ bool systemd_take_socket(int *socket, struct error *error)
 {
     int count = sd_listen_fds(true);
     *socket = count > 0 ? SD_LISTEN_FDS_START : -1;
-    return count <= 0 || (count == 1 && sd_is_socket_unix(*socket, SOCK_STREAM, 1, NULL, 0) > 0) ||
+    return count <= 0 ||
+           (count == 1 && sd_is_socket_unix(*socket, SOCK_STREAM, 1, nullptr, 0) > 0) ||
            FAIL(error, ERROR_FAILED, "systemd must pass one listening Unix stream socket");
 }
 
@@ -25,9 +26,8 @@ void systemd_notify(const char *state)
     sd_notify(false, state);
 }
 
-static void feed(uv_timer_t *timer)
+static void feed(uv_timer_t *)
 {
-    (void)timer;
     systemd_notify("WATCHDOG=1");
 }
 

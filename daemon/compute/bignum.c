@@ -55,7 +55,7 @@ static void prepare_join(struct arithmetic *arithmetic)
     }
     mpz_neg(all, all);
     set_cofactor(join->cofactor[LIMB_PRIMES], 5, all, arithmetic->radix.root);
-    mpz_clears(all, cofactor, NULL);
+    mpz_clears(all, cofactor, nullptr);
     join->radix = arithmetic->radix;
     join->table_rows = arithmetic->ntt.tables.rows;
 }
@@ -315,7 +315,7 @@ void big_multiply(struct arithmetic *arithmetic, struct big number, struct produ
     }
     split(arithmetic, arithmetic->work, number, factor->plan);
     ntt_multiply(&arithmetic->ntt, factor->plan, arithmetic->work, factor->buffer,
-                 product.kept ? product.kept->buffer : NULL);
+                 product.kept ? product.kept->buffer : nullptr);
     join(arithmetic, factor->plan, factor->number.first + number.first, &product);
 }
 

@@ -99,7 +99,7 @@ static void reach_inverse(struct arithmetic *arithmetic, struct big x, struct ne
         return;
     reach_inverse(arithmetic, big_part(x, 0, fixed_half(x.end)), start);
     transform_inverse(arithmetic, start, x.end);
-    improve_inverse(arithmetic, x, start, NULL);
+    improve_inverse(arithmetic, x, start, nullptr);
 }
 
 /* Karp and Markstein: half the quotient from half the inverse, then one correction. */

@@ -107,7 +107,7 @@ void gauss_legendre_destroy(struct gauss_legendre *state)
     device_release(state->inverse);
     device_release(state->spare[0]);
     device_release(state->spare[1]);
-    mpf_clears(state->seed.a, state->seed.b, state->seed.t, NULL);
+    mpf_clears(state->seed.a, state->seed.b, state->seed.t, nullptr);
 }
 
 /* Once b changes less than the seed could tell, its own last value is the better start. */

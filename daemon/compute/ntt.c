@@ -113,7 +113,7 @@ static void run_rows(struct ntt *ntt, struct ntt_plan plan, enum row_mode mode, 
         .table_rows = ntt->tables.rows,
         .leaf_bits = plan.bits - plan.depth,
         .mode = mode,
-        .keep = kept != NULL,
+        .keep = kept != nullptr,
     };
     assert(row_count(&ntt->shape, plan) <= ntt->tables.rows);
     kept = kept ? kept : data; /* the kernel offsets every pointer, used or not */
@@ -139,6 +139,6 @@ void ntt_multiply(struct ntt *ntt, struct ntt_plan plan, cl_mem data, cl_mem spe
 
 void ntt_square(struct ntt *ntt, struct ntt_plan plan, cl_mem data, cl_mem spectrum)
 {
-    run_rows(ntt, plan, ROWS_SQUARE, data, spectrum, NULL);
+    run_rows(ntt, plan, ROWS_SQUARE, data, spectrum, nullptr);
     run_columns(ntt, plan, data, true);
 }

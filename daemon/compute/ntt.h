@@ -40,8 +40,8 @@ void ntt_destroy(struct ntt *ntt);
 /* Turns `data` into its spectrum. */
 void ntt_transform(struct ntt *ntt, struct ntt_plan plan, cl_mem data);
 
-/* These leave in `data` a convolution, times 2^(depth - 32). If `kept` is not NULL, it receives the
- * spectrum of what `data` was. */
+/* These leave in `data` a convolution, times 2^(depth - 32). If `kept` is not nullptr, it receives
+ * the spectrum of what `data` was. */
 void ntt_multiply(struct ntt *ntt, struct ntt_plan plan, cl_mem data, cl_mem spectrum, cl_mem kept);
 void ntt_square(struct ntt *ntt, struct ntt_plan plan, cl_mem data, cl_mem spectrum);
 

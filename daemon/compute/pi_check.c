@@ -80,5 +80,5 @@ const char *pi_check_objection(struct pi_check *check, struct digits *digits)
                           bellard_fraction(&check->series);
     if (difference + TOLERANCE > (uint64_t)2 * TOLERANCE)
         return "the digits disagree with Bellard's formula";
-    return NULL;
+    return nullptr;
 }

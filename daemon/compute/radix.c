@@ -6,7 +6,7 @@
 
 struct radix radix_for(bool hex)
 {
-    int32_t root = hex ? 1 << 30 : 1000000000;
+    int32_t root = hex ? 1 << 30 : 1'000'000'000;
     return (struct radix){
         .base = (int64_t)root * root,
         .root = root,

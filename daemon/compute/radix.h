@@ -3,7 +3,6 @@
 #define GPUD_COMPUTE_RADIX_H
 
 #include <gmp.h>
-#include <stdbool.h>
 
 #include "kernels/arguments.h"
 

@@ -21,12 +21,12 @@ struct conveyor *conveyor_create(struct device *device)
     conveyor->device = device;
     conveyor->queue = clCreateCommandQueue(device->context, device->info.handle, 0, &status);
     if (status == CL_SUCCESS)
-        conveyor->pinned =
-            clCreateBuffer(device->context, CL_MEM_ALLOC_HOST_PTR, 2 * CHUNK_BYTES, NULL, &status);
+        conveyor->pinned = clCreateBuffer(device->context, CL_MEM_ALLOC_HOST_PTR, 2 * CHUNK_BYTES,
+                                          nullptr, &status);
     if (status == CL_SUCCESS)
         conveyor->chunks = clEnqueueMapBuffer(conveyor->queue, conveyor->pinned, CL_TRUE,
                                               CL_MAP_READ | CL_MAP_WRITE, 0, 2 * CHUNK_BYTES, 0,
-                                              NULL, NULL, &status);
+                                              nullptr, nullptr, &status);
     device_check(device, status, "pin host memory");
     return conveyor;
 }
@@ -36,7 +36,8 @@ void conveyor_destroy(struct conveyor *conveyor)
     if (!conveyor)
         return;
     if (conveyor->chunks)
-        clEnqueueUnmapMemObject(conveyor->queue, conveyor->pinned, conveyor->chunks, 0, NULL, NULL);
+        clEnqueueUnmapMemObject(conveyor->queue, conveyor->pinned, conveyor->chunks, 0, nullptr,
+                                nullptr);
     if (conveyor->queue) {
         clFinish(conveyor->queue);
         clReleaseCommandQueue(conveyor->queue);
@@ -58,11 +59,11 @@ bool conveyor_download(struct conveyor *conveyor, cl_mem buffer, size_t size, do
     /* Each turn fetches one chunk while the sink takes the one before it. */
     for (size_t offset = 0; status == CL_SUCCESS && taken && offset < size + CHUNK_BYTES;
          offset += CHUNK_BYTES) {
-        cl_event arrival = NULL;
+        cl_event arrival = nullptr;
         if (offset < size) {
             status = clEnqueueReadBuffer(conveyor->queue, buffer, CL_FALSE, offset,
                                          MIN(CHUNK_BYTES, size - offset),
-                                         chunk_for(conveyor, offset), 0, NULL, &arrival);
+                                         chunk_for(conveyor, offset), 0, nullptr, &arrival);
             clFlush(conveyor->queue);
         }
         if (offset > 0) {
@@ -83,7 +84,7 @@ cl_int conveyor_upload(struct conveyor *conveyor, cl_mem buffer, size_t size, up
                        void *context)
 {
     cl_int status = CL_SUCCESS;
-    cl_event departure = NULL;
+    cl_event departure = nullptr;
     /* Each turn fills one chunk while the one before it is on the bus. */
     for (size_t offset = 0; status == CL_SUCCESS && (offset == 0 || departure);
          offset += CHUNK_BYTES) {
@@ -91,10 +92,10 @@ cl_int conveyor_upload(struct conveyor *conveyor, cl_mem buffer, size_t size, up
         bool filled = bytes > 0 && source(context, chunk_for(conveyor, offset), bytes);
         if (departure)
             status = await_event(conveyor->device, conveyor->queue, departure);
-        departure = NULL;
+        departure = nullptr;
         if (filled && status == CL_SUCCESS)
             status = clEnqueueWriteBuffer(conveyor->queue, buffer, CL_FALSE, offset, bytes,
-                                          chunk_for(conveyor, offset), 0, NULL, &departure);
+                                          chunk_for(conveyor, offset), 0, nullptr, &departure);
         clFlush(conveyor->queue);
     }
     return status;

@@ -66,14 +66,14 @@ struct device *device_open(const struct device_info *info, const char *cache_fol
     cl_int status;
     device->info = *info;
     device->cache_folder = text_copy(cache_folder);
-    device->context = clCreateContext(NULL, 1, &info->handle, NULL, NULL, &status);
+    device->context = clCreateContext(nullptr, 1, &info->handle, nullptr, nullptr, &status);
     if (status == CL_SUCCESS)
         device->queue = clCreateCommandQueue(device->context, info->handle, 0, &status);
     if (device_check(device, status, "open the device"))
         return device;
     *error = device->error;
     device_close(device);
-    return NULL;
+    return nullptr;
 }
 
 void device_close(struct device *device)
@@ -97,15 +97,16 @@ static cl_int clear(struct device *device, cl_mem buffer, size_t bytes)
     static const cl_ulong16 zeros;
     device->has_new_work = true;
     size_t pattern = MIN(sizeof zeros, bytes & -bytes);
-    return clEnqueueFillBuffer(device->queue, buffer, &zeros, pattern, 0, bytes, 0, NULL, NULL);
+    return clEnqueueFillBuffer(device->queue, buffer, &zeros, pattern, 0, bytes, 0, nullptr,
+                               nullptr);
 }
 
 cl_mem device_allocate(struct device *device, size_t bytes)
 {
     if (device->status != CL_SUCCESS)
-        return NULL;
+        return nullptr;
     cl_int status;
-    cl_mem buffer = clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, NULL, &status);
+    cl_mem buffer = clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, nullptr, &status);
     if (status == CL_SUCCESS && device->clears_buffers)
         status = clear(device, buffer, bytes);
     device_check(device, status, "allocate a buffer");
@@ -130,7 +131,7 @@ void device_write(struct device *device, cl_mem buffer, size_t offset, const voi
     device->has_new_work = true;
     device_check(device,
                  clEnqueueWriteBuffer(device->queue, buffer, CL_FALSE, offset, size, write->bytes,
-                                      0, NULL, NULL),
+                                      0, nullptr, nullptr),
                  "write to the device");
 }
 
@@ -140,19 +141,20 @@ void device_read(struct device *device, cl_mem buffer, size_t offset, void *byte
     device_finish(device);
     if (device->status != CL_SUCCESS)
         return;
-    device_check(
-        device,
-        clEnqueueReadBuffer(device->queue, buffer, CL_TRUE, offset, size, bytes, 0, NULL, NULL),
-        "read from the device");
+    device_check(device,
+                 clEnqueueReadBuffer(device->queue, buffer, CL_TRUE, offset, size, bytes, 0,
+                                     nullptr, nullptr),
+                 "read from the device");
 }
 
 void device_copy(struct device *device, cl_mem target, cl_mem source, size_t size)
 {
     device->has_new_work = true;
     if (device->status == CL_SUCCESS)
-        device_check(device,
-                     clEnqueueCopyBuffer(device->queue, source, target, 0, 0, size, 0, NULL, NULL),
-                     "copy a buffer");
+        device_check(
+            device,
+            clEnqueueCopyBuffer(device->queue, source, target, 0, 0, size, 0, nullptr, nullptr),
+            "copy a buffer");
 }
 
 struct grid grid_covering(struct kernel kernel, size_t items)
@@ -175,8 +177,8 @@ void device_launch(struct device *device, struct kernel kernel, struct grid grid
     const size_t group[3] = {kernel.group_size, 1, 1};
     grid.groups[0] *= kernel.group_size;
     if (status == CL_SUCCESS)
-        status = clEnqueueNDRangeKernel(device->queue, kernel.handle, 3, NULL, grid.groups, group,
-                                        0, NULL, NULL);
+        status = clEnqueueNDRangeKernel(device->queue, kernel.handle, 3, nullptr, grid.groups,
+                                        group, 0, nullptr, nullptr);
     device_check(device, status, "start a kernel");
 }
 
@@ -186,7 +188,7 @@ static cl_int poll_event(cl_event event)
     double start = clock_seconds();
     for (;;) {
         cl_int state, status = clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS,
-                                              sizeof state, &state, NULL);
+                                              sizeof state, &state, nullptr);
         if (status != CL_SUCCESS || state <= CL_COMPLETE)
             return status != CL_SUCCESS ? status : state;
         double waited = clock_seconds() - start;
@@ -216,9 +218,9 @@ static void replace_batch(struct device *device, cl_event batch)
 
 void device_pace(struct device *device)
 {
-    cl_event batch = NULL;
+    cl_event batch = nullptr;
     if (device->has_new_work)
-        device_check(device, clEnqueueMarkerWithWaitList(device->queue, 0, NULL, &batch),
+        device_check(device, clEnqueueMarkerWithWaitList(device->queue, 0, nullptr, &batch),
                      "run a kernel");
     device->has_new_work = false;
     replace_batch(device, batch);
@@ -227,7 +229,7 @@ void device_pace(struct device *device)
 void device_finish(struct device *device)
 {
     device_pace(device);
-    replace_batch(device, NULL);
+    replace_batch(device, nullptr);
     device_check(device, clFinish(device->queue), "run a kernel");
     while (device->writes) {
         struct queued_write *done = device->writes;

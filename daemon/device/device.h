@@ -68,7 +68,7 @@ struct argument {
 #define BUFFER(buffer) ((struct argument){&(buffer), sizeof(cl_mem)})
 #define VALUE(value) ((struct argument){&(value), sizeof(value)})
 #define LAUNCH(device, kernel, grid, ...)                                                          \
-    device_launch(device, kernel, grid, (const struct argument[]){__VA_ARGS__, {NULL, 0}})
+    device_launch(device, kernel, grid, (const struct argument[]){__VA_ARGS__, {nullptr, 0}})
 
 void device_launch(struct device *device, struct kernel kernel, struct grid grid,
                    const struct argument *arguments);

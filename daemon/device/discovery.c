@@ -8,7 +8,7 @@
 #include "common/memory.h"
 
 #define QUERY(device, what, target)                                                                \
-    (clGetDeviceInfo(device, what, sizeof(target), &(target), NULL) == CL_SUCCESS)
+    (clGetDeviceInfo(device, what, sizeof(target), &(target), nullptr) == CL_SUCCESS)
 
 static bool can_run_kernels(cl_device_id device)
 {

@@ -3,7 +3,6 @@
 #define GPUD_DEVICE_DISCOVERY_H
 
 #include <CL/cl.h>
-#include <stdbool.h>
 
 #define MAX_DEVICES 64
 

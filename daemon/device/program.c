@@ -56,9 +56,9 @@ static char *source_for(const struct program_recipe *recipe)
 static void print_build_log(const struct device *device, cl_program program)
 {
     size_t size = 0;
-    clGetProgramBuildInfo(program, device->info.handle, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    clGetProgramBuildInfo(program, device->info.handle, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
     char *log = allocate(size + 1, 1);
-    clGetProgramBuildInfo(program, device->info.handle, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    clGetProgramBuildInfo(program, device->info.handle, CL_PROGRAM_BUILD_LOG, size, log, nullptr);
     fprintf(stderr, "%s\n", log);
     free(log);
 }
@@ -66,9 +66,9 @@ static void print_build_log(const struct device *device, cl_program program)
 static cl_program compile(struct device *device, const char *options, const char *source)
 {
     cl_int status;
-    cl_program program = clCreateProgramWithSource(device->context, 1, &source, NULL, &status);
+    cl_program program = clCreateProgramWithSource(device->context, 1, &source, nullptr, &status);
     if (status == CL_SUCCESS)
-        status = clBuildProgram(program, 1, &device->info.handle, options, NULL, NULL);
+        status = clBuildProgram(program, 1, &device->info.handle, options, nullptr, nullptr);
     if (status == CL_BUILD_PROGRAM_FAILURE)
         print_build_log(device, program);
     device_check(device, status, "compile a kernel");
@@ -107,7 +107,7 @@ static struct program *unlink_program(struct program **link)
 {
     struct program *program = *link;
     *link = program->next;
-    program->next = NULL;
+    program->next = nullptr;
     return program;
 }
 
@@ -159,7 +159,7 @@ struct kernel device_kernel(struct device *device, const struct program_recipe *
     const struct program *program = find_program(device, recipe);
     for (cl_uint i = 0; i < program->kernel_count; i++) {
         char found[64] = "";
-        clGetKernelInfo(program->kernels[i], CL_KERNEL_FUNCTION_NAME, sizeof found, found, NULL);
+        clGetKernelInfo(program->kernels[i], CL_KERNEL_FUNCTION_NAME, sizeof found, found, nullptr);
         if (strcmp(found, name) == 0)
             kernel.handle = program->kernels[i];
     }

@@ -37,13 +37,13 @@ static unsigned char *read_checked(int file, size_t *size)
     struct stat about;
     uint64_t checksum;
     if (fstat(file, &about) != 0 || read(file, &checksum, sizeof checksum) != sizeof checksum)
-        return NULL;
+        return nullptr;
     *size = (size_t)about.st_size - sizeof checksum;
     unsigned char *binary = allocate(*size, 1);
     if (read(file, binary, *size) == (ssize_t)*size && XXH3_64bits(binary, *size) == checksum)
         return binary;
     free(binary);
-    return NULL;
+    return nullptr;
 }
 
 cl_program program_cache_load(const struct device *device, const struct cache_entry *entry,
@@ -51,19 +51,19 @@ cl_program program_cache_load(const struct device *device, const struct cache_en
 {
     int file = open(entry->path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
-        return NULL;
+        return nullptr;
     size_t size = 0, key_size = strlen(entry->key) + 1;
     unsigned char *contents = read_checked(file, &size);
-    cl_program program = NULL;
+    cl_program program = nullptr;
     close(file);
     if (contents && size > key_size && memcmp(contents, entry->key, key_size) == 0)
         program = clCreateProgramWithBinary(
             device->context, 1, &device->info.handle, &(size_t){size - key_size},
-            &(const unsigned char *){contents + key_size}, NULL, NULL);
+            &(const unsigned char *){contents + key_size}, nullptr, nullptr);
     free(contents);
-    if (program && clBuildProgram(program, 1, &device->info.handle, options, NULL, NULL)) {
+    if (program && clBuildProgram(program, 1, &device->info.handle, options, nullptr, nullptr)) {
         clReleaseProgram(program);
-        return NULL;
+        return nullptr;
     }
     return program;
 }
@@ -86,11 +86,13 @@ static void write_checked(const char *path, const unsigned char *binary, size_t 
 void program_cache_save(cl_program program, const struct cache_entry *entry)
 {
     size_t size = 0, key_size = strlen(entry->key) + 1;
-    if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) || size == 0)
+    if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr) ||
+        size == 0)
         return;
     unsigned char *contents = allocate(key_size + size, 1);
     unsigned char *binary = mempcpy(contents, entry->key, key_size);
-    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS)
+    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, nullptr) ==
+        CL_SUCCESS)
         write_checked(entry->path, contents, key_size + size);
     free(contents);
 }

@@ -14,7 +14,7 @@ struct cache_entry cache_entry_for(const struct device *device, const char *opti
                                    const char *source, bool is_generated);
 void cache_entry_clear(struct cache_entry *entry);
 
-/* A built program, or NULL. */
+/* A built program, or nullptr. */
 cl_program program_cache_load(const struct device *device, const struct cache_entry *entry,
                               const char *options);
 

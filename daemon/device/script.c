@@ -52,5 +52,5 @@ void script_clear(struct script *script)
     for (size_t i = 0; i < script->count; i++)
         free(script->launches[i]);
     free(script->launches);
-    *script = (struct script){0};
+    *script = (struct script){};
 }

@@ -8,8 +8,8 @@
 #include "daemon/base/params.h"
 #include "daemon/jobs/array_job.h"
 
-static const char *const modes[] = {"full", "same", "valid", NULL};
-static const char *const methods[] = {"auto", "direct", "fft", NULL};
+static const char *const modes[] = {"full", "same", "valid", nullptr};
+static const char *const methods[] = {"auto", "direct", "fft", nullptr};
 
 static bool is_audio(const struct array inputs[2])
 {
@@ -68,11 +68,10 @@ static bool check_shapes(const struct convolution *convolution, bool has_axes, s
                 format_shape(a).text, format_shape(b).text);
 }
 
-static json_t *check(const struct job_kind *kind, json_t *request, const struct array *inputs,
+static json_t *check(const struct job_kind *, json_t *request, const struct array *inputs,
                      struct error *error)
 {
-    (void)kind;
-    struct convolution convolution = {0};
+    struct convolution convolution = {};
     int axes[MAX_RANK], count;
     size_t mode = MODE_FULL, method = METHOD_AUTO;
     take_inputs(&convolution, inputs);
@@ -81,7 +80,7 @@ static json_t *check(const struct job_kind *kind, json_t *request, const struct 
         !take_axes(request, rank, axes, &count, error) ||
         !take_choice(request, "mode", modes, &mode, error) ||
         !take_choice(request, "method", methods, &method, error))
-        return NULL;
+        return nullptr;
 
     bool has_axes = count > 0;
     for (int axis = is_audio(inputs) ? rank - 1 : 0; !has_axes && axis < rank; axis++)
@@ -90,7 +89,7 @@ static json_t *check(const struct job_kind *kind, json_t *request, const struct 
         convolution.convolves[axes[i]] = true;
     convolution.mode = (enum convolution_mode)mode;
     if (!check_shapes(&convolution, has_axes, error))
-        return NULL;
+        return nullptr;
     return json_pack("{so ss ss}", "axes", axes_to_json(axes, count), "mode", modes[mode], "method",
                      methods[method]);
 }

@@ -2,7 +2,7 @@
 
 const struct job_kind *const job_kinds[] = {
     &pi_kind,        &fft_kind, &ifft_kind,   &rfft_kind, &irfft_kind, &convolve_kind,
-    &correlate_kind, &map_kind, &render_kind, &mesh_kind, NULL};
+    &correlate_kind, &map_kind, &render_kind, &mesh_kind, nullptr};
 
 const struct job_kind *job_kind_named(const char *name)
 {

@@ -57,7 +57,7 @@ struct job_kind {
     bool compiles;   /* its `start` may wait for a compiler */
 
     /* In the daemon. `check` takes the kind's parameters out of a request (base/params.h) and
-     * returns them in the form that the other functions get, or NULL. "inputs" is added to that.
+     * returns them in the form that the other functions get, or nullptr. "inputs" is added to that.
      * The arrays after the last input have the rank 0. */
     json_t *(*check)(const struct job_kind *kind, json_t *request, const struct array *inputs,
                      struct error *error);
@@ -77,8 +77,8 @@ struct job_kind {
     void (*step)(void *job, struct step_report *report);
     void (*destroy)(void *job);
 
-    /* Optional, between any two steps. To go back to a saved state: `reopen`, which gives NULL if
-     * it cannot use `about`; fill the parts that `save` then shows; and `resume`, if any. */
+    /* Optional, between any two steps. To go back to a saved state: `reopen`, which gives nullptr
+     * if it cannot use `about`; fill the parts that `save` then shows; and `resume`, if any. */
     struct saved_state (*save)(void *job);
     void *(*reopen)(struct device *device, const json_t *params, const json_t *about, int64_t step);
     void (*resume)(void *job);
@@ -87,10 +87,10 @@ struct job_kind {
 extern const struct job_kind pi_kind, fft_kind, ifft_kind, rfft_kind, irfft_kind, convolve_kind,
     correlate_kind, map_kind, render_kind, mesh_kind;
 
-/* Ends with NULL. */
+/* Ends with nullptr. */
 extern const struct job_kind *const job_kinds[];
 
-/* NULL if there is none. */
+/* nullptr if there is none. */
 const struct job_kind *job_kind_named(const char *name);
 
 /* The arrays that "inputs" describes, in parameters that have been checked. */

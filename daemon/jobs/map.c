@@ -14,7 +14,7 @@
 
 #define STATE_FORMAT 1
 
-static const char *const edges[] = {"zero", "wrap", "clamp", NULL};
+static const char *const edges[] = {"zero", "wrap", "clamp", nullptr};
 
 struct map_job {
     struct map *map;
@@ -83,7 +83,7 @@ static bool take_grid(json_t *params, struct map_request *request, struct error 
 
 static bool take_options(json_t *params, struct map_request *request, struct error *error)
 {
-    char *dtype = NULL;
+    char *dtype = nullptr;
     size_t edge = EDGE_ZERO;
     bool is_taken = take_choice(params, "edge", edges, &edge, error) &&
                     take_up_to(params, "steps", MAX_STEPS, &request->steps, error) &&
@@ -107,16 +107,15 @@ static struct map *create(const json_t *kept, json_t *params, const struct array
     bool is_read = (request.text || FAIL(error, ERROR_PARAMS, "expression must be a string")) &&
                    read_names(field_given(kept, "names"), variables, error) &&
                    take_grid(params, &request, error) && take_options(params, &request, error);
-    return is_read ? map_create(&request, error) : NULL;
+    return is_read ? map_create(&request, error) : nullptr;
 }
 
-static json_t *check(const struct job_kind *kind, json_t *request, const struct array *inputs,
+static json_t *check(const struct job_kind *, json_t *request, const struct array *inputs,
                      struct error *error)
 {
-    (void)kind;
     struct map *map = create(request, request, inputs, error);
     if (!map)
-        return NULL;
+        return nullptr;
     const struct map_request *read = &map->request;
     json_t *params = json_pack(
         "{ss sO* so ss ss so sb}", "expression", read->text, "names", field_given(request, "names"),
@@ -132,7 +131,7 @@ static json_t *check(const struct job_kind *kind, json_t *request, const struct 
 
 static struct map *recreate(const json_t *params)
 {
-    struct array inputs[MAX_INPUTS] = {{0}};
+    struct array inputs[MAX_INPUTS] = {};
     struct error none; /* it has been checked */
     for (size_t i = 0; i < job_input_count(params); i++)
         inputs[i] = job_input(params, i);
@@ -142,9 +141,8 @@ static struct map *recreate(const json_t *params)
     return map;
 }
 
-static struct need need(const struct job_kind *kind, const json_t *params)
+static struct need need(const struct job_kind *, const json_t *params)
 {
-    (void)kind;
     struct map *map = recreate(params);
     struct map_demand demand = map_demand(map);
     uint64_t result_bytes = array_bytes(&map->result);
@@ -158,9 +156,8 @@ static struct need need(const struct job_kind *kind, const json_t *params)
 }
 
 /* It takes its rate and its place from the first input that has them. */
-static struct array result(const struct job_kind *kind, const json_t *params)
+static struct array result(const struct job_kind *, const json_t *params)
 {
-    (void)kind;
     struct array array;
     struct error none;
     array_from_json(params, &array, &none);
@@ -176,9 +173,8 @@ static struct array result(const struct job_kind *kind, const json_t *params)
     return array;
 }
 
-static void *start(const struct job_kind *kind, struct device *device, const json_t *params)
+static void *start(const struct job_kind *, struct device *device, const json_t *params)
 {
-    (void)kind;
     struct map_job *job = NEW(struct map_job);
     struct shape shape = shape_for(&device->info);
     job->map = recreate(params);
@@ -233,7 +229,7 @@ static struct saved_state save(void *context)
 static void *reopen(struct device *device, const json_t *params, const json_t *about, int64_t step)
 {
     if (field_integer(about, "format") != STATE_FORMAT || step >= field_integer(params, "steps"))
-        return NULL;
+        return nullptr;
     struct map_job *job = start(&map_kind, device, params);
     job->map->steps_done = (uint32_t)step;
     return job;

@@ -12,10 +12,9 @@ struct mesh_job {
     struct mesh mesh;
 };
 
-static json_t *check(const struct job_kind *kind, json_t *request, const struct array *inputs,
+static json_t *check(const struct job_kind *, json_t *request, const struct array *inputs,
                      struct error *error)
 {
-    (void)kind;
     json_t *params = json_copy(request);
     struct array array;
     enum inside inside;
@@ -26,7 +25,7 @@ static json_t *check(const struct job_kind *kind, json_t *request, const struct 
         !check_value(level, "level", error) ||
         !take_up_to(request, "max_triangles", MAX_TRIANGLES, &most, error)) {
         json_decref(params);
-        return NULL;
+        return nullptr;
     }
     struct volume volume;
     volume_init(&volume, &array);
@@ -43,18 +42,16 @@ static void read_job(const json_t *params, struct volume *volume, struct mesh_re
     request->most_triangles = (uint64_t)field_integer(params, "max_triangles");
 }
 
-static struct need need(const struct job_kind *kind, const json_t *params)
+static struct need need(const struct job_kind *, const json_t *params)
 {
-    (void)kind;
     struct volume volume;
     struct mesh_request request;
     read_job(params, &volume, &request);
     return volume_job_need(&volume, mesh_memory(&volume), mesh_most_bytes(&request), 0);
 }
 
-static void *start(const struct job_kind *kind, struct device *device, const json_t *params)
+static void *start(const struct job_kind *, struct device *device, const json_t *params)
 {
-    (void)kind;
     struct mesh_job *job = NEW(struct mesh_job);
     read_job(params, &job->base.volume, &job->mesh.request);
     volume_job_load(&job->base, device);

@@ -12,16 +12,14 @@
 #define WORK_FOR_A_DIGIT 15e3
 #define MAX_GUARD_DIGITS (16 * PI_GUARD_DIGITS)
 
-static json_t *check(const struct job_kind *kind, json_t *request, const struct array *inputs,
+static json_t *check(const struct job_kind *, json_t *request, const struct array *,
                      struct error *error)
 {
-    (void)kind;
-    (void)inputs;
     int64_t digits = 0;
     bool hex = false;
     if (!require(request, "digits", error) || !take_count(request, "digits", &digits, error) ||
         !take_flag(request, "hex", &hex, error))
-        return NULL;
+        return nullptr;
     return json_pack("{sI sb}", "digits", (json_int_t)digits, "hex", hex);
 }
 
@@ -39,9 +37,8 @@ static struct room room_for(struct pi_request request)
     return (struct room){pi_bytes(request) + copy, pi_largest_buffer(request)};
 }
 
-static struct need need(const struct job_kind *kind, const json_t *params)
+static struct need need(const struct job_kind *, const json_t *params)
 {
-    (void)kind;
     struct pi_request request = request_from(params);
     return (struct need){room_for(request), request.digits + FRAME_BYTES,
                          (double)request.digits * WORK_FOR_A_DIGIT, .has_checkpoints = true};
@@ -69,9 +66,8 @@ static struct pi *create(struct device *device, struct pi_request request)
     return pi_create(device, &shape, request);
 }
 
-static void *start(const struct job_kind *kind, struct device *device, const json_t *params)
+static void *start(const struct job_kind *, struct device *device, const json_t *params)
 {
-    (void)kind;
     return create(device, request_from(params));
 }
 
@@ -125,7 +121,7 @@ static void *reopen(struct device *device, const json_t *params, const json_t *a
     if (field_integer(about, "format") != STATE_FORMAT || guard_digits < 1 ||
         guard_digits > (int64_t)MAX_GUARD_DIGITS ||
         field_integer(about, "places") != pi_places(request))
-        return NULL;
+        return nullptr;
 
     struct pi *pi = create(device, request);
     if (step <= pi->iteration.iterations) {
@@ -133,7 +129,7 @@ static void *reopen(struct device *device, const json_t *params, const json_t *a
         return pi;
     }
     pi_destroy(pi);
-    return NULL;
+    return nullptr;
 }
 
 static void resume(void *job)

@@ -14,7 +14,7 @@
 #define MOST_FRAMES 10000
 #define MOST_ZOOM 1000
 
-static const char *const modes[] = {"composite", "mip", "surface", NULL};
+static const char *const modes[] = {"composite", "mip", "surface", nullptr};
 
 /* The options that mean nothing in each mode. */
 static const char *const foreign_keys[][6] = {
@@ -36,7 +36,7 @@ static bool is_between(double value, double least, double most, const char *what
 
 static bool take_shot(json_t *params, struct shot *shot, struct error *error)
 {
-    double clip[4] = {0};
+    double clip[4] = {};
     size_t count;
     *shot = (struct shot){USUAL_SIDE, USUAL_SIDE, USUAL_AZIMUTH, USUAL_ELEVATION, .zoom = 1};
     if (!take_up_to(params, "width", LONGEST_SIDE, &shot->width, error) ||
@@ -57,7 +57,7 @@ static bool take_shot(json_t *params, struct shot *shot, struct error *error)
 
 static bool take_colors(json_t *params, struct render_request *request, struct error *error)
 {
-    char *colormap = NULL, *background = NULL;
+    char *colormap = nullptr, *background = nullptr;
     bool is_taken = take_text(params, "colormap", &colormap, error) &&
                     take_text(params, "background", &background, error) &&
                     (!colormap || colormap_parse(colormap, &request->transfer.colormap, error));
@@ -115,17 +115,16 @@ static bool take_request(json_t *params, struct render_request *request, struct 
     return array_check_size(&result, "the result", error);
 }
 
-static json_t *check(const struct job_kind *kind, json_t *request, const struct array *inputs,
+static json_t *check(const struct job_kind *, json_t *request, const struct array *inputs,
                      struct error *error)
 {
-    (void)kind;
     json_t *params = json_copy(request);
     struct render_request taken;
     struct array volume;
     if (!take_request(request, &taken, error) ||
         !take_volume(request, inputs, &volume, &taken.transfer.inside, error)) {
         json_decref(params);
-        return NULL;
+        return nullptr;
     }
     const struct shot *shot = &taken.shot;
     json_object_update_new(params,
@@ -146,16 +145,14 @@ static struct render_request request_from(const json_t *params)
     return request;
 }
 
-static struct array result(const struct job_kind *kind, const json_t *params)
+static struct array result(const struct job_kind *, const json_t *params)
 {
-    (void)kind;
     struct render_request request = request_from(params);
     return render_result(&request);
 }
 
-static struct need need(const struct job_kind *kind, const json_t *params)
+static struct need need(const struct job_kind *, const json_t *params)
 {
-    (void)kind;
     struct render_request request = request_from(params);
     struct array pictures = render_result(&request);
     struct volume volume;
@@ -164,9 +161,8 @@ static struct need need(const struct job_kind *kind, const json_t *params)
                            render_work(&request, &volume));
 }
 
-static void *start(const struct job_kind *kind, struct device *device, const json_t *params)
+static void *start(const struct job_kind *, struct device *device, const json_t *params)
 {
-    (void)kind;
     struct render_job *job = NEW(struct render_job);
     job->render.request = request_from(params);
     job_volume(params, &job->base.volume, &job->render.request.transfer.inside);

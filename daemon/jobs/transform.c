@@ -9,7 +9,7 @@
 
 #define KEEP_LENGTH (-1)
 
-static const char *const norms[] = {"backward", "ortho", "forward", NULL};
+static const char *const norms[] = {"backward", "ortho", "forward", nullptr};
 
 static bool is_inverse(const struct job_kind *kind)
 {
@@ -66,13 +66,13 @@ static json_t *check(const struct job_kind *kind, json_t *request, const struct 
     size_t norm = NORM_BACKWARD;
     if (kind == &rfft_kind && is_complex(inputs[0].dtype)) {
         error_set(error, ERROR_PARAMS, "rfft takes real numbers, and these are complex; use fft");
-        return NULL;
+        return nullptr;
     }
     if (!take_axes_and_lengths(request, &transform, lengths, error) ||
         !settle_lengths(kind, &transform, lengths, error) ||
         !take_choice(request, "norm", norms, &norm, error) ||
         !take_flag(request, "shift", &transform.shift, error))
-        return NULL;
+        return nullptr;
     return json_pack("{so so ss sb}", "axes", axes_to_json(transform.axes, transform.axis_count),
                      "n", integers_to_json(lengths, (size_t)transform.axis_count), "norm",
                      norms[norm], "shift", transform.shift);

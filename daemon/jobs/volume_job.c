@@ -10,7 +10,7 @@
 #define FLATTEST_VOXEL 1e-3 /* its volume over that of a box with the same sides */
 #define EXTREME_SPACING 1e30
 
-static const char *const insides[] = {"auto", "above", "below", NULL};
+static const char *const insides[] = {"auto", "above", "below", nullptr};
 
 /* Further axes of length 1 are dropped, but none of those that a geometry puts in space. */
 static bool squeeze(const struct array *input, struct array *volume, struct error *error)
@@ -110,9 +110,8 @@ void volume_job_load(struct volume_job *job, struct device *device)
     volume_load(&job->volume, device, &shape);
 }
 
-struct device_bytes volume_job_input(void *job, size_t index)
+struct device_bytes volume_job_input(void *job, size_t)
 {
-    (void)index;
     const struct volume *volume = &((struct volume_job *)job)->volume;
     return (struct device_bytes){volume->input, array_bytes(&volume->array)};
 }

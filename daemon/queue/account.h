@@ -9,7 +9,7 @@
 
 struct account {
     int64_t uid;
-    char *name; /* NULL until the user has had a job */
+    char *name; /* nullptr until the user has had a job */
     bool is_administrator;
     int64_t connections, jobs[JOB_STATES], disk_bytes;
     int64_t prerequisites; /* of its unfinished jobs, in the memory of a job */

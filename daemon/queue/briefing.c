@@ -25,11 +25,11 @@ static json_t *locate_inputs(struct briefing *briefing, const struct job *job, c
 {
     const struct job_record *record = &job->record;
     const json_t *inputs = json_object_get(params, "inputs");
-    json_t *places = json_array(), *checksums = json_loads(record->checksums, 0, NULL);
+    json_t *places = json_array(), *checksums = json_loads(record->checksums, 0, nullptr);
     size_t own_bytes = 0;
     for (size_t i = 0; i < json_array_size(inputs); i++) {
         int64_t id = field_integer(json_array_get(inputs, i), "job");
-        const struct job_record *source = id ? &ledger_find(job->ledger, id)->record : NULL;
+        const struct job_record *source = id ? &ledger_find(job->ledger, id)->record : nullptr;
         json_int_t checksum = source ? source->result_checksum : item_integer(checksums, i);
         json_t *place = json_pack("{sI sI sI si}", "checksum", checksum, "job", (json_int_t)id,
                                   "upload", (json_int_t)record->upload, "index", (int)i);
@@ -80,7 +80,7 @@ void briefing_draw_up(struct job *job, briefing_done *done, void *context)
                                   .attachment = job_take_inputs(job),
                                   .done = done,
                                   .context = context};
-    json_t *params = json_loads(record->params, 0, NULL);
+    json_t *params = json_loads(record->params, 0, nullptr);
     /* Nothing that the device may still hold is a secret from an administrator. */
     briefing->order =
         json_pack("{ss sI ss so so sI sb sb}", "type", "start", "job", (json_int_t)record->id,
@@ -93,5 +93,5 @@ void briefing_draw_up(struct job *job, briefing_done *done, void *context)
     if (must_read)
         store_read(job->ledger->store, &briefing->task);
     else
-        hand_over(&briefing->task, NULL);
+        hand_over(&briefing->task, nullptr);
 }

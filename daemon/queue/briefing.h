@@ -4,7 +4,7 @@
 
 #include "daemon/queue/ledger.h"
 
-/* `error` is NULL if all went well. The rest lasts only for the call. */
+/* `error` is nullptr if all went well. The rest lasts only for the call. */
 typedef void briefing_done(void *context, json_t *order, const struct blob *attachment,
                            const struct error *error);
 

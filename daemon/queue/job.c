@@ -63,7 +63,7 @@ void job_requeue(struct job *job, const char *command)
 {
     job->postponements = 0;
     job_log(job, "queued again by %s", command);
-    job_change(job, JOB_QUEUED, NULL);
+    job_change(job, JOB_QUEUED, nullptr);
 }
 
 void job_lose_result(struct job *job)

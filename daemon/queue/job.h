@@ -42,7 +42,7 @@ struct job {
     enum stop_cause stop;
     enum lane lane;                      /* while it runs */
     struct fit fit;                      /* known once it has been queued */
-    struct line *line;                   /* NULL unless it is ready to start */
+    struct line *line;                   /* nullptr unless it is ready to start */
     struct prerequisites *prerequisites; /* one allocation */
     double postponed_until;              /* 0 unless it is postponed */
     LIST_ENTRY(job) among_postponed;

@@ -22,7 +22,7 @@ static void free_job(void *memory)
 {
     struct job *job = memory;
     line_leave(job);
-    job->record.user = job->record.kind = NULL;
+    job->record.user = job->record.kind = nullptr;
     job_record_clear(&job->record);
     job_drop_unsaved(job);
     free(job_take_inputs(job));
@@ -57,9 +57,9 @@ struct job *ledger_adopt(struct ledger *ledger, struct job_record *record, const
                         account_of(&ledger->accounts, record->uid),
                         record->state,
                         .is_blocked = record->prerequisites,
-                        .fit = fit ? *fit : (struct fit){0},
+                        .fit = fit ? *fit : (struct fit){},
                         .ledger = ledger};
-    *record = (struct job_record){0};
+    *record = (struct job_record){};
     share_texts(job);
     tsearch(job, &ledger->by_id, compare_ids);
     TAILQ_INIT(&job->waiters);
@@ -70,14 +70,14 @@ struct job *ledger_adopt(struct ledger *ledger, struct job_record *record, const
 struct job *ledger_find(const struct ledger *ledger, int64_t id)
 {
     struct job **found = tfind(&id, &ledger->by_id, compare_ids);
-    return found ? *found : NULL;
+    return found ? *found : nullptr;
 }
 
 struct job *ledger_find_or_adopt(struct ledger *ledger, struct job_record *record)
 {
     struct job *job = ledger_find(ledger, record->id);
     if (!job)
-        return ledger_adopt(ledger, record, NULL);
+        return ledger_adopt(ledger, record, nullptr);
     job_record_clear(record);
     return job;
 }
@@ -96,13 +96,13 @@ static void hand_over(const struct fetch *fetch, struct job *job, const struct e
     struct error missing;
     if (job && !job->removed) {
         job->holders++;
-        fetch->fetched(fetch->context, job, NULL);
+        fetch->fetched(fetch->context, job, nullptr);
         job->holders--;
         job_release(job);
         return;
     }
     error_set(&missing, ERROR_NOT_FOUND, "there is no job %" PRId64, fetch->id);
-    fetch->fetched(fetch->context, NULL, error && !job ? error : &missing);
+    fetch->fetched(fetch->context, nullptr, error && !job ? error : &missing);
 }
 
 static void run_fetch(struct store_task *task, struct database *database)
@@ -126,7 +126,7 @@ void ledger_fetch(struct ledger *ledger, int64_t id, job_fetched *fetched, void 
     const struct fetch fetch = {{run_fetch, after_fetch}, ledger, id, fetched, context};
     struct job *job = ledger_find(ledger, id);
     if (job) {
-        hand_over(&fetch, job, NULL);
+        hand_over(&fetch, job, nullptr);
         return;
     }
     struct fetch *later = NEW(struct fetch);
@@ -167,13 +167,13 @@ void job_keep_inputs(struct job *job, struct blob **inputs)
         return;
     job->ledger->small_input_bytes += blob_size(*inputs);
     job->small_inputs = *inputs;
-    *inputs = NULL;
+    *inputs = nullptr;
 }
 
 struct blob *job_take_inputs(struct job *job)
 {
     struct blob *inputs = job->small_inputs;
     job->ledger->small_input_bytes -= blob_size(inputs);
-    job->small_inputs = NULL;
+    job->small_inputs = nullptr;
     return inputs;
 }

@@ -55,7 +55,7 @@ void line_leave(struct job *job)
     struct line *line = job->line;
     if (!line)
         return;
-    job->line = NULL;
+    job->line = nullptr;
     tdelete(job, &line->jobs, compare_jobs);
     if (!line->jobs) {
         LIST_REMOVE(line, link);
@@ -68,7 +68,7 @@ void line_leave(struct job *job)
 static struct fit fit_of(const struct job *job)
 {
     const struct job_kind *kind = job_kind_named(job->record.kind);
-    json_t *params = json_loads(job->record.params, 0, NULL);
+    json_t *params = json_loads(job->record.params, 0, nullptr);
     struct need need = kind->need(kind, params);
     json_decref(params);
     return roster_fit(job->ledger->roster, need, job->record.wanted_device);

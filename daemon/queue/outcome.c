@@ -104,7 +104,7 @@ static void set_down(struct job *job, const char *reason)
         fail(job, text_format("it reached its time limit of %s",
                               format_duration(job->record.time_limit).text));
     } else if (cause == STOP_PAUSE || cause == STOP_CANCEL) {
-        job_change(job, cause == STOP_PAUSE ? JOB_PAUSED : JOB_CANCELLED, NULL);
+        job_change(job, cause == STOP_PAUSE ? JOB_PAUSED : JOB_CANCELLED, nullptr);
     } else {
         job_log(job, "queued again: %s", reason);
         job_change(job, JOB_QUEUED, reason);
@@ -133,7 +133,7 @@ static void finish(struct job *job, const json_t *message, struct blob **attachm
     job_charge_checkpoints(job, 0);
     job_log(job, "done%s after %s of computing", record->verified ? " and verified" : "",
             format_duration(record->compute_seconds).text);
-    job_change(job, JOB_DONE, NULL);
+    job_change(job, JOB_DONE, nullptr);
 }
 
 static bool fail_check(struct job *job, const char *objection)

@@ -213,7 +213,7 @@ struct verdict policy_assess(const struct situation *situation, const struct cla
 
 const struct claim *policy_next(const struct situation *situation, struct verdict *verdict)
 {
-    const struct claim *next = NULL;
+    const struct claim *next = nullptr;
     for (size_t i = 0; i < situation->waiting_count; i++) {
         const struct claim *claim = &situation->waiting[i];
         /* Long jobs choose first, since it matters more to them which device they get. */

@@ -5,7 +5,6 @@
 #ifndef GPUD_QUEUE_POLICY_H
 #define GPUD_QUEUE_POLICY_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -83,7 +82,7 @@ enum lane policy_lane(double work, bool on_cpu);
 /* The best that a waiting job can hope for now. */
 struct verdict policy_assess(const struct situation *situation, const struct claim *claim);
 
-/* The waiting job that should now start or displace another, or NULL. */
+/* The waiting job that should now start or displace another, or nullptr. */
 const struct claim *policy_next(const struct situation *situation, struct verdict *verdict);
 
 /* Lets time pass for all the shares of one lane. */

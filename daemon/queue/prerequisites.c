@@ -15,7 +15,7 @@ struct prerequisite {
     struct job_waiter waiter;
     struct prerequisites *all;
     int64_t id;
-    struct job *job; /* NULL until it is fetched, or if it is gone */
+    struct job *job; /* nullptr until it is fetched, or if it is gone */
     bool is_input;
     bool is_unreadable;
 };
@@ -44,9 +44,11 @@ int64_t prerequisites_awaited(const struct job *job)
 static const char *trouble_with(const struct prerequisite *one)
 {
     if (!one->job)
-        return one->is_unreadable ? "could not be looked up" : one->is_input ? "was removed" : NULL;
+        return one->is_unreadable ? "could not be looked up"
+               : one->is_input    ? "was removed"
+                                  : nullptr;
     if (!has_failed(one->job->shown_state))
-        return NULL;
+        return nullptr;
     return one->job->shown_state == JOB_FAILED ? "failed" : "was cancelled";
 }
 
@@ -102,7 +104,7 @@ static void detach(struct prerequisites *all)
         job_release(one->job);
     }
     job_unwatch(&all->waiter);
-    all->dependent->prerequisites = NULL;
+    all->dependent->prerequisites = nullptr;
     all->dependent->owner->prerequisites -= (int64_t)all->count / PREREQUISITES_AS_LARGE_AS_A_JOB;
     free(all);
 }
@@ -126,10 +128,8 @@ static void settle(struct prerequisites *all)
         review(all);
 }
 
-static void on_dependent_saved(struct job_waiter *waiter, struct job *job,
-                               const struct error *error)
+static void on_dependent_saved(struct job_waiter *waiter, struct job *, const struct error *error)
 {
-    (void)job;
     if (!error)
         settle(CONTAINER_OF(waiter, struct prerequisites, waiter));
 }
@@ -164,8 +164,8 @@ void prerequisites_attach(struct queue *queue, struct job *job)
 {
     if (!job->record.prerequisites || job->prerequisites)
         return;
-    json_t *ids = json_loads(job->record.prerequisites, 0, NULL);
-    json_t *params = json_loads(job->record.params, 0, NULL);
+    json_t *ids = json_loads(job->record.prerequisites, 0, nullptr);
+    json_t *params = json_loads(job->record.params, 0, nullptr);
     size_t count = json_array_size(ids);
     struct prerequisites *all = allocate(1, sizeof *all + count * sizeof *all->each);
     *all = (struct prerequisites){{on_dependent_saved}, queue, job, count, count};
@@ -219,9 +219,9 @@ static void find_dependents(struct store_task *task, struct database *database)
                          search->queue->options.most_unfinished, add_record, search);
 }
 
-static void retry_dependents(struct store_task *task, const struct error *error)
+/* After an error, those not found can still be retried by hand. */
+static void retry_dependents(struct store_task *task, const struct error *)
 {
-    (void)error; /* those not found can still be retried by hand */
     struct search *search = CONTAINER_OF(task, struct search, task);
     for (size_t i = 0; i < search->count; i++) {
         struct job *job = ledger_find_or_adopt(&search->queue->ledger, &search->records[i]);

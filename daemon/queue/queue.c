@@ -18,7 +18,7 @@ struct station *queue_station(const struct queue *queue, const char *device_id)
     for (size_t i = 0; i < queue->station_count; i++)
         if (strcmp(queue->stations[i].supervisor.device.id, device_id) == 0)
             return &queue->stations[i];
-    return NULL;
+    return nullptr;
 }
 
 /* Takes the shutdown as far as it can go now. */
@@ -28,10 +28,10 @@ static void go_on_stopping(struct queue *queue)
     for (struct station *at = queue->stations; at < queue->stations + queue->station_count; at++) {
         if (!at->supervisor.stopping && (station_load(at) == 0 || queue->seconds_to_stop <= 0))
             supervisor_stop(&at->supervisor);
-        workers_left |= at->supervisor.process != NULL;
+        workers_left |= at->supervisor.process != nullptr;
     }
     if (!workers_left && !uv_is_closing((uv_handle_t *)&queue->ticker)) {
-        uv_close((uv_handle_t *)&queue->ticker, NULL);
+        uv_close((uv_handle_t *)&queue->ticker, nullptr);
         ledger_retry_saves(&queue->ledger);
         queue->stopped(queue);
     }
@@ -87,7 +87,7 @@ static void take_up(void *ledger, struct job_record *record)
     bool was_running = record->state == JOB_RUNNING;
     if (was_running)
         record->state = JOB_QUEUED;
-    struct job *job = ledger_adopt(ledger, record, NULL);
+    struct job *job = ledger_adopt(ledger, record, nullptr);
     if (was_running)
         job_log(job, "queued again: the daemon was restarted");
 }

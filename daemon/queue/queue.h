@@ -33,7 +33,7 @@ bool queue_start(struct queue *queue, uv_loop_t *loop, struct database *database
 void queue_stop(struct queue *queue, void (*stopped)(struct queue *queue));
 void queue_destroy(struct queue *queue);
 
-/* NULL if there is none. */
+/* nullptr if there is none. */
 struct station *queue_station(const struct queue *queue, const char *device_id);
 
 #endif

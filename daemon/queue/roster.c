@@ -16,29 +16,29 @@
 
 #define PROBE_MILLISECONDS 60000
 
-/* A broken driver may crash or hang, so a process of its own asks. NULL if it gave no answer. */
+/* A broken driver may crash or hang, so a process of its own asks. nullptr if it gave no answer. */
 static json_t *run_probe(void)
 {
-    char *arguments[] = {(char[]){"gpud"}, (char[]){"probe"}, NULL};
+    char *arguments[] = {(char[]){"gpud"}, (char[]){"probe"}, nullptr};
     posix_spawn_file_actions_t actions;
     int ends[2];
     pid_t probe;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return NULL;
+        return nullptr;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], FIRST_LANE_DESCRIPTOR);
-    bool started = posix_spawn(&probe, OWN_PROGRAM, &actions, NULL, arguments, environ) == 0;
+    bool started = posix_spawn(&probe, OWN_PROGRAM, &actions, nullptr, arguments, environ) == 0;
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
 
     struct pollfd answer = {ends[0], POLLIN};
     json_t *list = started && poll(&answer, 1, PROBE_MILLISECONDS) == 1
-                       ? json_loadfd(ends[0], JSON_DISABLE_EOF_CHECK, NULL)
-                       : NULL;
+                       ? json_loadfd(ends[0], JSON_DISABLE_EOF_CHECK, nullptr)
+                       : nullptr;
     close(ends[0]);
     if (started) {
         kill(probe, SIGKILL);
-        waitpid(probe, NULL, 0);
+        waitpid(probe, nullptr, 0);
     }
     return list;
 }
@@ -48,7 +48,7 @@ static struct device_record *find(struct roster *roster, const char *id)
     for (size_t i = 0; i < roster->count; i++)
         if (strcmp(roster->devices[i].id, id) == 0)
             return &roster->devices[i];
-    return NULL;
+    return nullptr;
 }
 
 static void add_present(struct roster *roster)

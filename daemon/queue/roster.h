@@ -10,7 +10,7 @@ struct roster {
     struct device_record devices[MAX_DEVICES];
     size_t count;
     uint64_t memory_cap;   /* 0 for none */
-    const char *solo_kind; /* NULL unless it is a solo daemon (common/solo.h) */
+    const char *solo_kind; /* nullptr unless it is a solo daemon (common/solo.h) */
 };
 
 struct fit {
@@ -21,7 +21,7 @@ struct fit {
     bool has_checkpoints;
 };
 
-/* `selection` is "all", ids with commas between, or NULL: every GPU, or with no GPU the CPUs.
+/* `selection` is "all", ids with commas between, or nullptr: every GPU, or with no GPU the CPUs.
  * A GPU that was used before counts even if it is missing now, unless it was disabled, or
  * the daemon is a solo one, whose folder moves between hosts. */
 bool roster_draw_up(struct roster *roster, struct database *database, const char *selection,
@@ -29,7 +29,7 @@ bool roster_draw_up(struct roster *roster, struct database *database, const char
 
 struct room roster_capacity(const struct roster *roster, size_t index);
 
-/* `wanted` is a device's id, or NULL for any. */
+/* `wanted` is a device's id, or nullptr for any. */
 struct fit roster_fit(const struct roster *roster, struct need need, const char *wanted);
 
 #endif

@@ -71,10 +71,10 @@ void job_log(struct job *job, const char *format, ...)
 
 void job_take_result(struct job *job, struct blob **result)
 {
-    job->record.has_small_result = *result != NULL;
-    job->ledger->unsaved_results += *result != NULL;
+    job->record.has_small_result = *result != nullptr;
+    job->ledger->unsaved_results += *result != nullptr;
     job->unsaved_result = *result;
-    *result = NULL;
+    *result = nullptr;
 }
 
 void job_drop_unsaved(struct job *job)
@@ -110,7 +110,7 @@ static void saved(struct save *save)
         return;
     }
     job->shown_state = job->record.state;
-    wake_waiters(job, NULL);
+    wake_waiters(job, nullptr);
     job_release(job);
 }
 
@@ -133,9 +133,8 @@ static void remove_checkpoints(uv_work_t *cleanup)
     spool_remove_checkpoints(save->job->ledger->state_folder, save->record.id, INT64_MAX);
 }
 
-static void after_cleanup(uv_work_t *cleanup, int status)
+static void after_cleanup(uv_work_t *cleanup, int)
 {
-    (void)status;
     saved(CONTAINER_OF(cleanup, struct save, cleanup));
 }
 
@@ -147,7 +146,7 @@ static void after_save(struct store_task *task, const struct error *error)
         return;
     }
     free_events(save->events);
-    save->job->ledger->unsaved_results -= save->result != NULL;
+    save->job->ledger->unsaved_results -= save->result != nullptr;
     free(save->result);
     if (save->record.state == JOB_DONE && save->record.durable &&
         job_kind_named(save->record.kind)->save)
@@ -171,8 +170,8 @@ void job_save(struct job *job)
                           .record = job_record_copy(&job->record),
                           .events = job->unsaved_events,
                           .result = job->unsaved_result};
-    job->unsaved_events = NULL;
-    job->unsaved_result = NULL;
+    job->unsaved_events = nullptr;
+    job->unsaved_result = nullptr;
     job->saving = SAVING;
     store_write(job->ledger->store, &save->task);
 }

@@ -5,7 +5,8 @@
 #include "daemon/queue/job.h"
 
 /* Adds to the job's log, with its next save. */
-void job_log(struct job *job, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2)
+void job_log(struct job *job, const char *format, ...);
 
 /* Takes over a small result, if there is one, to be saved with the job. */
 void job_take_result(struct job *job, struct blob **result);

@@ -86,7 +86,7 @@ static struct situation survey(const struct queue *queue)
 {
     const struct accounts *accounts = &queue->ledger.accounts;
     struct place *places = allocate(queue->station_count, sizeof *places);
-    struct claim *waiting = NULL;
+    struct claim *waiting = nullptr;
     size_t count = 0;
     uint64_t working = working_devices(queue);
     double now = clock_seconds();

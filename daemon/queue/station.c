@@ -20,7 +20,7 @@ unsigned station_load(const struct station *station)
 {
     unsigned load = 0;
     for (int lane = 0; lane < LANES; lane++)
-        load += station->berths[lane].job != NULL;
+        load += station->berths[lane].job != nullptr;
     return load;
 }
 
@@ -48,7 +48,7 @@ static struct job *vacate(struct station *station, enum lane lane)
 {
     struct berth *berth = &station->berths[lane];
     struct job *job = berth->job;
-    berth->job = NULL;
+    berth->job = nullptr;
     if (lane == LANE_LONG)
         station->long_left_at = clock_seconds();
     return job;
@@ -63,7 +63,7 @@ static void send_stop(struct station *station, const struct job *job)
                                         [STOP_CANCEL] = CANCEL};
     if (job->stop != STOP_NONE && station->berths[job->lane].is_sent)
         supervisor_send(&station->supervisor, job->lane,
-                        json_pack("{ss si}", "type", "stop", "order", orders[job->stop]), NULL);
+                        json_pack("{ss si}", "type", "stop", "order", orders[job->stop]), nullptr);
 }
 
 void station_stop_job(struct station *station, struct job *job, enum stop_cause cause)
@@ -117,7 +117,7 @@ void station_start_job(struct station *station, enum lane lane, struct job *job)
     if (record->started_at == 0)
         record->started_at = clock_date();
     job_log(job, "started on %s (%s)", device->id, device->name);
-    job_change(job, JOB_RUNNING, NULL);
+    job_change(job, JOB_RUNNING, nullptr);
 
     struct start *start = NEW(struct start);
     *start = (struct start){station, lane, berth->starts};
@@ -129,7 +129,7 @@ static void mark_suspect(struct station *station)
     struct device_record *device = &station->supervisor.device;
     log_line(LOG_ERR, "%s (%s) gave a wrong result, and is now suspect", device->id, device->name);
     device->suspect = true;
-    device_flags_save(station->ledger->store, device, NULL, NULL);
+    device_flags_save(station->ledger->store, device, nullptr, nullptr);
 }
 
 static void on_message(struct supervisor *supervisor, enum lane lane, const json_t *message,

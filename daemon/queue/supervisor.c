@@ -50,7 +50,7 @@ static void on_worker_gone(struct supervisor *supervisor, const char *how)
         set_trouble(supervisor, "its worker does not start");
         put_off_restart(supervisor);
     }
-    supervisor->process = NULL;
+    supervisor->process = nullptr;
     supervisor->state = WORKER_DOWN;
     supervisor->events->lost(supervisor, how);
     if (!supervisor->stopping && !supervisor->trouble)
@@ -121,7 +121,7 @@ static void on_ready(struct supervisor *supervisor, int64_t compiled)
     supervisor->expectations[0] = (struct expectation){false};
     supervisor->missing = false;
     supervisor->restart_delay = 0;
-    set_trouble(supervisor, NULL);
+    set_trouble(supervisor, nullptr);
     supervisor->events->ready(supervisor);
 }
 
@@ -155,7 +155,7 @@ static int spawn(struct worker_process *process)
     struct supervisor *supervisor = process->supervisor;
     const char *arguments[] = {
         "gpud", "worker", supervisor->device.id, supervisor->state_folder, supervisor->solo_kind,
-        NULL};
+        nullptr};
     uv_stdio_container_t descriptors[FIRST_LANE_DESCRIPTOR + LANES] = {
         {UV_IGNORE}, {UV_INHERIT_FD, {.fd = 2}}, {UV_INHERIT_FD, {.fd = 2}}};
     if (supervisor->solo_kind)
@@ -208,7 +208,7 @@ void supervisor_stop(struct supervisor *supervisor)
     for (int lane = 0; lane < LANES; lane++)
         is_idle &= !supervisor->expectations[lane].is_pending;
     supervisor->stopping = true;
-    set_trouble(supervisor, NULL);
+    set_trouble(supervisor, nullptr);
     if (is_idle)
         let_leave(supervisor);
     else if (supervisor->process)

@@ -27,7 +27,7 @@ struct supervisor {
     struct device_record device;
     enum { WORKER_DOWN, WORKER_STARTING, WORKER_READY, WORKER_LEAVING } state;
     bool missing;
-    char *trouble; /* why the last start failed; NULL once one succeeds */
+    char *trouble; /* why the last start failed; nullptr once one succeeds */
     uint64_t starts;
 
     const struct supervisor_events *events;

@@ -56,7 +56,7 @@ static void set_disabled(struct request *request, const char *id, bool disabled)
 void method_devices(struct request *request)
 {
     struct error error;
-    char *enable = NULL, *disable = NULL;
+    char *enable = nullptr, *disable = nullptr;
     if (!take_text(request->params, "enable", &enable, &error) ||
         !take_text(request->params, "disable", &disable, &error) ||
         !nothing_left(request->params, &error) ||
@@ -65,9 +65,9 @@ void method_devices(struct request *request)
     else if (enable && disable)
         request_refuse(request, ERROR_PARAMS, "give enable or disable, not both");
     else if (enable || disable)
-        set_disabled(request, enable ? enable : disable, disable != NULL);
+        set_disabled(request, enable ? enable : disable, disable != nullptr);
     else
-        answer_with_devices(request, NULL);
+        answer_with_devices(request, nullptr);
     free(enable);
     free(disable);
 }

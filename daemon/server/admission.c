@@ -7,7 +7,7 @@
 static void explain_misfit(struct room need, const struct room *devices, size_t count,
                            struct error *error)
 {
-    struct room best = {0};
+    struct room best = {};
     for (size_t i = 0; i < count; i++)
         if (devices[i].doubles >= need.doubles && devices[i].memory > best.memory)
             best = devices[i];

@@ -108,9 +108,9 @@ static void on_answered(struct caller *caller, struct request *request)
 {
     struct connection *connection = CONTAINER_OF(caller, struct connection, caller);
     if (request == connection->alone) {
-        connection->alone = NULL;
+        connection->alone = nullptr;
         connection->alone_has_begun = false;
-        caller->drained = NULL;
+        caller->drained = nullptr;
     }
     review_soon(connection);
 }
@@ -125,7 +125,7 @@ static void on_line(struct channel *channel, const char *line, size_t length)
     struct connection *connection = connection_of(channel);
     double start = clock_seconds();
     struct request *request =
-        is_blank(line, length) ? NULL : rpc_parse(&connection->caller, line, length);
+        is_blank(line, length) ? nullptr : rpc_parse(&connection->caller, line, length);
     if (request && request->method->holds_up_later)
         connection->alone = request;
     else if (request)
@@ -142,7 +142,7 @@ static void on_line(struct channel *channel, const char *line, size_t length)
 /* A client that only shut its own direction, as socat does, still gets its answers. */
 static bool still_listens(struct channel *channel)
 {
-    struct pollfd peer = {0};
+    struct pollfd peer = {};
     uv_fileno((uv_handle_t *)&channel->pipe, &peer.fd);
     return poll(&peer, 1, 0) == 0;
 }
@@ -152,7 +152,7 @@ static void on_received(struct channel *channel)
     struct caller *caller = &connection_of(channel)->caller;
     struct request *receiver = caller->receiver;
     if (channel->expected == 0)
-        caller->receiver = NULL;
+        caller->receiver = nullptr;
     if (receiver && receiver->advance)
         receiver->advance(receiver);
 }
@@ -292,7 +292,7 @@ void connections_init(struct connections *connections, uv_loop_t *loop, struct q
 void connections_close(struct connections *connections)
 {
     struct connection *connection;
-    uv_close((uv_handle_t *)&connections->patrol, NULL);
+    uv_close((uv_handle_t *)&connections->patrol, nullptr);
     LIST_FOREACH (connection, &connections->open, link)
         hang_up(connection);
 }

@@ -37,7 +37,7 @@ static void end_watch(struct watch *watch, const struct error *error)
 
 static void abandon(struct request *request)
 {
-    end_watch(request->context, NULL);
+    end_watch(request->context, nullptr);
 }
 
 static struct watch *start_watch(struct request *request, struct job *job,
@@ -53,16 +53,15 @@ static struct watch *start_watch(struct request *request, struct job *job,
     return watch;
 }
 
-static void wake_at_end(struct job_waiter *waiter, struct job *job, const struct error *error)
+static void wake_at_end(struct job_waiter *waiter, struct job *job, const struct error *)
 {
-    (void)error;
     if (has_ended(job->shown_state))
-        end_watch(CONTAINER_OF(waiter, struct watch, waiter), NULL);
+        end_watch(CONTAINER_OF(waiter, struct watch, waiter), nullptr);
 }
 
 static void on_timeout(uv_timer_t *timeout)
 {
-    end_watch(CONTAINER_OF(timeout, struct watch, timeout), NULL);
+    end_watch(CONTAINER_OF(timeout, struct watch, timeout), nullptr);
 }
 
 void method_wait(struct request *request, struct job *job)
@@ -112,7 +111,7 @@ static void stop(struct request *request, struct job *job, enum stop_cause cause
     if (state == JOB_RUNNING)
         station_stop_job(queue_station(request->queue, job->record.device), job, cause);
     else if (state != target)
-        job_change(job, target, NULL);
+        job_change(job, target, nullptr);
     schedule(request->queue);
     answer_when_settled(request, job);
 }

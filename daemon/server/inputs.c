@@ -81,7 +81,7 @@ bool take_inputs_of(const struct job_kind *kind, json_t *params, uint64_t size,
     const json_t *list = json_object_get(params, "inputs");
     uint64_t described = 0;
     bool is_free = kind->input_count == ANY_INPUTS;
-    *inputs = (struct inputs){0};
+    *inputs = (struct inputs){};
     if (is_free ? json_array_size(list) > MAX_INPUTS : json_array_size(list) != kind->input_count)
         return FAIL(error, ERROR_PARAMS, "%s takes a list of %s%zu in inputs", kind->name,
                     is_free ? "up to " : "", is_free ? MAX_INPUTS : kind->input_count);

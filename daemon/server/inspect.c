@@ -48,7 +48,8 @@ static void add_unsaved_events(struct store_task *task, const struct error *erro
 {
     struct query *query = CONTAINER_OF(task, struct query, task);
     const struct job *job = ledger_find(&query->request->queue->ledger, query->subject);
-    for (const struct event *event = job ? job->unsaved_events : NULL; event; event = event->next)
+    for (const struct event *event = job ? job->unsaved_events : nullptr; event;
+         event = event->next)
         json_array_append_new(query->rows, event_object(event->time, event->message));
     answer(task, error);
 }

@@ -20,7 +20,7 @@ struct job_form {
 bool form_read(struct job_form *form, json_t *params, struct error *error);
 
 /* Reads the rest, once the inputs that are other jobs' results have been filled in. The job
- * must fit a device of `queue`, unless that is NULL. */
+ * must fit a device of `queue`, unless that is nullptr. */
 bool form_check(struct job_form *form, json_t *params, const struct queue *queue,
                 struct error *error);
 

@@ -30,7 +30,7 @@ static bool array_from(const char *kind_name, const json_t *params, struct array
 
 bool result_array(const struct job_record *record, struct array *array)
 {
-    json_t *params = json_loads(record->params, 0, NULL);
+    json_t *params = json_loads(record->params, 0, nullptr);
     bool is_array = array_from(record->kind, params, array);
     json_decref(params);
     return is_array;
@@ -41,7 +41,7 @@ static json_t *object_for(const struct request *request, const struct job_record
                           double eta_seconds)
 {
     bool done = record->state == JOB_DONE;
-    json_t *params = json_loads(record->params, 0, NULL);
+    json_t *params = json_loads(record->params, 0, nullptr);
     struct array array;
     const struct {
         const char *key;
@@ -55,7 +55,7 @@ static json_t *object_for(const struct request *request, const struct job_record
         {"user", json_string(record->user), .is_public = true},
         {"priority", json_integer(record->priority)},
         {"after",
-         record->prerequisites ? json_loads(record->prerequisites, 0, NULL) : json_array()},
+         record->prerequisites ? json_loads(record->prerequisites, 0, nullptr) : json_array()},
         {"device", text_or_null(record->device ? record->device : record->wanted_device),
          .is_public = record->device},
         {"state", json_string(job_state_names[record->state]), .is_public = true},
@@ -101,12 +101,12 @@ static double eta_of(const struct queue *queue, const struct job *job)
 json_t *job_object(const struct request *request, const struct job *job)
 {
     struct job_record shown = job->record;
-    char *waiting = shown.state == JOB_QUEUED ? wait_reason(request->queue, job) : NULL;
+    char *waiting = shown.state == JOB_QUEUED ? wait_reason(request->queue, job) : nullptr;
     char unsaved[] = "its new state cannot be written to the disk yet";
     if (waiting)
         shown.reason = waiting;
     else if (shown.state != job->shown_state)
-        shown.reason = job->saving == SAVE_FAILED ? unsaved : NULL;
+        shown.reason = job->saving == SAVE_FAILED ? unsaved : nullptr;
     shown.state = job->shown_state;
 
     json_t *object = object_for(request, &shown, eta_of(request->queue, job));

@@ -13,7 +13,7 @@ static bool differs(const struct job_record *earlier, struct error *error)
 bool key_describes_inputs(const struct job_record *earlier, struct inputs *inputs,
                           struct error *error)
 {
-    json_t *params = json_loads(earlier->params, 0, NULL);
+    json_t *params = json_loads(earlier->params, 0, nullptr);
     bool is_known = true;
     for (size_t i = 0; i < inputs->count; i++)
         is_known &= !inputs->jobs[i] ||

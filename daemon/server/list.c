@@ -53,7 +53,7 @@ static void send_page(struct listing *listing)
 {
     struct request *request = listing->request;
     const struct page *page = &listing->page;
-    char *bytes = NULL;
+    char *bytes = nullptr;
     size_t size;
     FILE *text = open_memstream(&bytes, &size);
     if (!listing->has_begun) {
@@ -91,7 +91,7 @@ static void advance(struct request *request)
     if (listing->is_reading)
         page_read(&listing->page, request->queue->ledger.store);
     else
-        finish(listing, NULL);
+        finish(listing, nullptr);
 }
 
 void method_list(struct request *request)
@@ -104,7 +104,7 @@ void method_list(struct request *request)
         !nothing_left(request->params, &error)) {
         finish(listing, &error);
     } else if (!request->id) {
-        finish(listing, NULL);
+        finish(listing, nullptr);
     } else {
         request->context = listing;
         request->advance = request->caller->drained = advance;

@@ -8,7 +8,7 @@ static void declare(FILE *text, const char *name, const char *type, const char *
     fprintf(text, "# HELP gpud_%s %s\n# TYPE gpud_%s %s\n", name, help, name, type);
 }
 
-/* `labels` has keys and values by turns, and ends with NULL. */
+/* `labels` has keys and values by turns, and ends with nullptr. */
 static void write_sample(FILE *text, const char *name, double value, const char *const *labels)
 {
     fprintf(text, "gpud_%s", name);
@@ -22,7 +22,7 @@ static void write_sample(FILE *text, const char *name, double value, const char 
 }
 
 #define SAMPLE(text, name, value, ...)                                                             \
-    write_sample(text, name, (double)(value), (const char *const[]){__VA_ARGS__, NULL})
+    write_sample(text, name, (double)(value), (const char *const[]){__VA_ARGS__, nullptr})
 
 static void write_jobs(FILE *text, const char *name, const struct account *account)
 {
@@ -50,7 +50,7 @@ static void write_users(FILE *text, const struct accounts *accounts)
         {"jobs", "gauge", "Jobs that have not been removed.", write_jobs},
         {"disk_bytes", "gauge", "What a user's jobs count against max-disk.", write_disk},
         {"device_seconds_total", "counter", "Time that a user's jobs have run.", write_seconds},
-        {NULL},
+        {nullptr},
     };
     for (const struct figure *figure = figures; figure->name; figure++) {
         declare(text, figure->name, figure->type, figure->help);
@@ -102,7 +102,7 @@ static void write_devices(FILE *text, const struct queue *queue)
         {"device_memory_used_bytes", "gauge", "Memory set aside for running jobs.", memory_used_of},
         {"worker_starts_total", "counter", "Workers started for the device.", starts_of},
         {"displacements_total", "counter", "Jobs told to make way for others.", displacements_of},
-        {NULL},
+        {nullptr},
     };
     for (const struct figure *figure = figures; figure->name; figure++) {
         declare(text, figure->name, figure->type, figure->help);
@@ -120,7 +120,7 @@ static void write_totals(FILE *text, const struct ledger *ledger)
     for (size_t i = 0; i < ledger->accounts.count; i++)
         connections += ledger->accounts.each[i]->connections;
     declare(text, "connections", "gauge", "Open connections.");
-    SAMPLE(text, "connections", connections, NULL);
+    SAMPLE(text, "connections", connections, nullptr);
     declare(text, "jobs_ended_total", "counter", "Jobs that have ended.");
     for (enum job_state state = JOB_DONE; state < JOB_STATES; state++)
         SAMPLE(text, "jobs_ended_total", ledger->arrivals[state], "state", job_state_names[state]);
@@ -130,7 +130,7 @@ static void write_totals(FILE *text, const struct ledger *ledger)
 
 void method_metrics(struct request *request)
 {
-    char *bytes = NULL;
+    char *bytes = nullptr;
     size_t size;
     if (!request_params_done(request))
         return;

@@ -66,9 +66,8 @@ static void remove_files(uv_work_t *work)
 }
 
 /* A save that is still owed would find no job to add its events to, so it goes first. */
-static void after_files(uv_work_t *work, int status)
+static void after_files(uv_work_t *work, int)
 {
-    (void)status;
     struct removal *removal = CONTAINER_OF(work, struct removal, work);
     struct job *job = removal->job;
     if (job->saving == SAVED) {

@@ -4,7 +4,7 @@
 
 #include "daemon/queue/ledger.h"
 
-/* `error` is NULL if the job is gone for good. */
+/* `error` is nullptr if the job is gone for good. */
 typedef void removal_done(void *context, const struct job *job, const struct error *error);
 
 /* Calls `done` later. No unfinished job may need this one. */

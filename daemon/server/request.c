@@ -28,7 +28,7 @@ void request_skip_bytes(struct request *request)
 {
     if (request->caller->receiver != request)
         return;
-    request->caller->receiver = NULL;
+    request->caller->receiver = nullptr;
     channel_skip(&request->caller->channel);
 }
 
@@ -64,9 +64,9 @@ void request_begin_long_reply(struct request *request, FILE *text)
 static void send_held_replies(struct caller *caller)
 {
     json_t *replies = caller->held_replies;
-    caller->held_replies = NULL;
+    caller->held_replies = nullptr;
     for (size_t i = 0; i < json_array_size(replies); i++)
-        channel_send(&caller->channel, json_incref(json_array_get(replies, i)), NULL);
+        channel_send(&caller->channel, json_incref(json_array_get(replies, i)), nullptr);
     json_decref(replies);
 }
 
@@ -87,7 +87,7 @@ void request_finish(struct request *request)
 
 void request_reply(struct request *request, json_t *result)
 {
-    request_send(request, result, NULL);
+    request_send(request, result, nullptr);
     request_finish(request);
 }
 
@@ -100,7 +100,7 @@ void request_refuse(struct request *request, enum error_code code, const char *f
     respond(request, "error",
             json_pack("{si so}", "code", code, "message",
                       message ? message : json_string("the request is not UTF-8")),
-            NULL);
+            nullptr);
     request_finish(request);
 }
 

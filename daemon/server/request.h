@@ -27,7 +27,7 @@ struct caller {
     struct account *account;
     LIST_HEAD(, request) requests;
     size_t request_count, request_bytes;
-    json_t *held_replies; /* NULL unless a long one is being written */
+    json_t *held_replies; /* nullptr unless a long one is being written */
     void (*answered)(struct caller *caller, struct request *request);
     void (*drained)(struct request *request); /* for the request that is alone */
     struct request *receiver;                 /* the one whose bytes are still to come */
@@ -37,7 +37,7 @@ struct request {
     struct caller *caller;
     struct queue *queue;
     const struct method *method;
-    json_t *id; /* NULL for a notification */
+    json_t *id; /* nullptr for a notification */
     json_t *params;
     size_t size; /* of its line */
     /* Set by a method that may wait long. Called when the client has gone, and for the caller's
@@ -66,8 +66,8 @@ void request_finish(struct request *request);
 void request_begin_long_reply(struct request *request, FILE *text);
 
 void request_fail(struct request *request, const struct error *error);
-void request_refuse(struct request *request, enum error_code code, const char *format, ...)
-    PRINTF_LIKE(3);
+PRINTF_LIKE(3)
+void request_refuse(struct request *request, enum error_code code, const char *format, ...);
 
 /* Whether the caller owns the job or is an administrator. */
 bool check_owner(const struct request *request, const struct job *job, struct error *error);

@@ -37,7 +37,7 @@ static void read_chunk(uv_work_t *work)
     struct transfer *transfer = CONTAINER_OF(work, struct transfer, read);
     struct bulk_reader *reader = &transfer->reader;
     size_t size = MIN(CHUNK_BYTES, transfer->size - reader->offset);
-    void *chunk = reallocate(NULL, size, 1); /* not kept, since a client may stall */
+    void *chunk = reallocate(nullptr, size, 1); /* not kept, since a client may stall */
     bool is_open =
         reader->offset > 0 || bulk_open(reader, transfer->path, transfer->size, transfer->checksum);
     transfer->failed = !is_open || !bulk_read(reader, chunk, size);
@@ -85,7 +85,7 @@ static void send_more(struct transfer *transfer)
 {
     struct channel *channel = &transfer->request->caller->channel;
     if (!transfer->announced)
-        request_send(transfer->request, header_of(&transfer->job->record, transfer->size), NULL);
+        request_send(transfer->request, header_of(&transfer->job->record, transfer->size), nullptr);
     transfer->announced = true;
     while (channel->writes == 0 && channel_is_open(channel) &&
            transfer->sent_bytes < transfer->checked_bytes) {
@@ -120,9 +120,8 @@ static void advance(struct request *request)
     free_transfer(transfer);
 }
 
-static void after_read(uv_work_t *work, int status)
+static void after_read(uv_work_t *work, int)
 {
-    (void)status;
     struct transfer *transfer = CONTAINER_OF(work, struct transfer, read);
     transfer->reading = false;
     transfer->checked_bytes = transfer->reader.offset;

@@ -144,7 +144,7 @@ void method_rm_matching(struct request *request)
 {
     struct sweep *sweep = NEW(struct sweep);
     struct error error;
-    char *user = NULL;
+    char *user = nullptr;
     *sweep = (struct sweep){{on_page, .ended_too = true}, request};
     if (take_filters(sweep, request->params, &user, &error) &&
         nothing_left(request->params, &error) && choose_user(sweep, user, &error)) {

@@ -56,7 +56,7 @@ static bool read_message(struct request *request, json_t *message, struct error 
     if (!field_is(message, "jsonrpc", "2.0") || !name)
         return FAIL(error, ERROR_REQUEST, "a request needs \"jsonrpc\":\"2.0\" and a \"method\"");
     if (!id)
-        request->id = NULL;
+        request->id = nullptr;
 
     /* Of two rows with one name, the second is for a request that names no job. */
     for (size_t i = 0; i < COUNT_OF(methods); i++)
@@ -92,7 +92,7 @@ struct request *rpc_parse(struct caller *caller, const char *line, size_t length
         read_line(request, line, length, &error))
         return request;
     request_fail(request, &error);
-    return NULL;
+    return nullptr;
 }
 
 static void call_on_job(void *context, struct job *job, const struct error *error)

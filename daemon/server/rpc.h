@@ -4,7 +4,7 @@
 
 #include "daemon/server/request.h"
 
-/* NULL if the line was no proper request, and has been answered. */
+/* nullptr if the line was no proper request, and has been answered. */
 struct request *rpc_parse(struct caller *caller, const char *line, size_t length);
 
 void rpc_call(struct request *request);

@@ -51,7 +51,7 @@ static bool open_to_group(const char *path, gid_t group, struct error *error)
 
 bool server_bind(struct server *server, const char *path, gid_t group, struct error *error)
 {
-    *server = (struct server){0};
+    *server = (struct server){};
     if (!systemd_take_socket(&server->socket, error))
         return false;
     if (server->socket >= 0)
@@ -95,7 +95,7 @@ void server_stop(struct server *server)
     if (server->path)
         unlink(server->path);
     if (server->connections.queue) {
-        uv_close((uv_handle_t *)&server->listener, NULL);
+        uv_close((uv_handle_t *)&server->listener, nullptr);
         connections_close(&server->connections);
     } else {
         close(server->socket);

@@ -8,7 +8,7 @@
 
 struct server {
     uv_pipe_t listener;
-    const char *path; /* NULL if the socket is systemd's, and must outlast the daemon */
+    const char *path; /* nullptr if the socket is systemd's, and must outlast the daemon */
     int socket;
     bool is_connected; /* the socket is no listener, but the only client's connection */
     struct connections connections;

@@ -104,7 +104,7 @@ static void answer_with_earlier(struct submission *submission)
 {
     struct error error;
     bool is_same = key_fits(&submission->earlier, &submission->form.record, &error);
-    conclude(submission, submission->earlier.id, is_same ? NULL : &error);
+    conclude(submission, submission->earlier.id, is_same ? nullptr : &error);
 }
 
 static void enqueue(struct submission *submission)
@@ -128,7 +128,7 @@ static void after_submission(struct store_task *task, const struct error *error)
         answer_with_earlier(submission);
     } else {
         enqueue(submission);
-        conclude(submission, id, NULL);
+        conclude(submission, id, nullptr);
     }
 }
 
@@ -145,9 +145,8 @@ static void run_sync(uv_work_t *sync)
     submission->cause = spool_sync(submission->request->queue->ledger.state_folder) ? 0 : errno;
 }
 
-static void after_sync(uv_work_t *sync, int status)
+static void after_sync(uv_work_t *sync, int)
 {
-    (void)status;
     struct submission *submission = CONTAINER_OF(sync, struct submission, sync);
     if (submission->cause)
         refuse(submission, ERROR_FAILED, strerror(submission->cause));
@@ -163,7 +162,7 @@ static void after_inputs(void *context, const struct error *error)
     else if (submission->earlier.id)
         answer_with_earlier(submission);
     else if (submission->is_trial)
-        conclude(submission, 0, NULL);
+        conclude(submission, 0, nullptr);
     else if (submission->form.record.durable && submission->rests_on_unsynced_files)
         uv_queue_work(submission->request->queue->ledger.loop, &submission->sync, run_sync,
                       after_sync);
@@ -213,12 +212,12 @@ static void take_inputs(struct submission *submission)
         upload_start(submission->request, form, submission->earlier.id != 0, after_inputs,
                      submission);
     else
-        after_inputs(submission, NULL);
+        after_inputs(submission, nullptr);
 }
 
-static void admit_again(struct store_task *task, const struct error *error)
+/* After an error, it is refused for the limit. */
+static void admit_again(struct store_task *task, const struct error *)
 {
-    (void)error; /* it is then refused for the limit */
     take_inputs(CONTAINER_OF(task, struct submission, task));
 }
 

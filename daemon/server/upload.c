@@ -75,9 +75,8 @@ static void run_write(uv_work_t *write)
 
 static void advance(struct request *request);
 
-static void after_write(uv_work_t *write, int status)
+static void after_write(uv_work_t *write, int)
 {
-    (void)status;
     struct upload *upload = CONTAINER_OF(write, struct upload, write);
     upload->is_writing = false;
     advance(upload->request);
@@ -103,9 +102,8 @@ static void ask_for_next(struct upload *upload)
     upload->arriving = next;
 }
 
-static void free_upload(uv_work_t *work, int status)
+static void free_upload(uv_work_t *work, int)
 {
-    (void)status;
     struct upload *upload = CONTAINER_OF(work, struct upload, write);
     free(upload->chunks[0]);
     free(upload->chunks[1]);
@@ -123,7 +121,7 @@ static void finish(struct upload *upload, const struct error *error)
     struct request *request = upload->request;
     uv_loop_t *loop = request->queue->ledger.loop;
     request_skip_bytes(request);
-    request->advance = NULL;
+    request->advance = nullptr;
     json_t *checksums = integers_to_json(upload->checksums, upload->inputs->count);
     upload->record->checksums = json_dumps(checksums, JSON_COMPACT);
     json_decref(checksums);
@@ -168,7 +166,7 @@ static void advance(struct request *request)
         error_set(&error, ERROR_PARAMS, "fewer bytes came than size said");
         finish(upload, &error);
     } else if (upload->arriving.size == 0) {
-        finish(upload, NULL);
+        finish(upload, nullptr);
     } else if (!is_arriving) {
         pass_on(upload);
     }
@@ -179,7 +177,7 @@ void upload_start(struct request *request, struct job_form *form, bool is_repeat
 {
     struct upload *upload = NEW(struct upload);
     *upload = (struct upload){request,       &form->inputs,
-                              &form->record, is_repeat ? NULL : &form->small_inputs,
+                              &form->record, is_repeat ? nullptr : &form->small_inputs,
                               done,          context};
     if (!is_repeat && inputs_own_bytes(&form->inputs) > SMALL_BYTES)
         form->record.upload = spool_new_upload();
@@ -203,9 +201,8 @@ static void run_discard(uv_work_t *work)
     spool_remove_inputs(discard->state_folder, discard->upload, false);
 }
 
-static void after_discard(uv_work_t *work, int status)
+static void after_discard(uv_work_t *work, int)
 {
-    (void)status;
     free(CONTAINER_OF(work, struct discard, work));
 }
 

@@ -125,7 +125,7 @@ void bulk_writer_close(struct bulk_writer *writer)
     while (writer->stripes > 0)
         spool_file_close(&writer->files[--writer->stripes]);
     XXH3_freeState(writer->hash);
-    writer->hash = NULL;
+    writer->hash = nullptr;
 }
 
 /* Returns its size, or -1. */

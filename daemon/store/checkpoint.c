@@ -75,7 +75,7 @@ bool checkpoint_open(struct checkpoint_reader *reader, const char *path, struct 
 {
     struct database *database = &reader->database;
     struct stat about;
-    *reader = (struct checkpoint_reader){0};
+    *reader = (struct checkpoint_reader){};
     if (stat(path, &about) != 0)
         return FAIL(error, ERROR_FAILED, "cannot read it: %s", strerror(errno));
 

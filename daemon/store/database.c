@@ -26,44 +26,45 @@ void database_open(struct database *database, const char *path, int flags)
 {
     /* Some builds take any name that starts with file: for a URI. */
     char *name = text_format("%s%s", path[0] == '/' ? "" : "./", path);
-    *database = (struct database){0};
+    *database = (struct database){};
     database_check(database,
-                   sqlite3_open_v2(name, &database->handle, flags | SQLITE_OPEN_NOMUTEX, NULL));
+                   sqlite3_open_v2(name, &database->handle, flags | SQLITE_OPEN_NOMUTEX, nullptr));
     free(name);
 }
 
 void database_close(struct database *database)
 {
     sqlite3_stmt *statement;
-    while (database->handle && (statement = sqlite3_next_stmt(database->handle, NULL)))
+    while (database->handle && (statement = sqlite3_next_stmt(database->handle, nullptr)))
         sqlite3_finalize(statement);
     database_check(database, sqlite3_close(database->handle));
-    database->handle = NULL;
+    database->handle = nullptr;
 }
 
 void database_script(struct database *database, const char *sql)
 {
     if (database->status == SQLITE_OK)
-        database_check(database, sqlite3_exec(database->handle, sql, NULL, NULL, NULL));
+        database_check(database, sqlite3_exec(database->handle, sql, nullptr, nullptr, nullptr));
 }
 
 /* The connection's own list of statements is the cache. */
 static sqlite3_stmt *prepared(struct database *database, const char *sql)
 {
-    sqlite3_stmt *statement = NULL;
+    sqlite3_stmt *statement = nullptr;
     while ((statement = sqlite3_next_stmt(database->handle, statement)))
         if (strcmp(sqlite3_sql(statement), sql) == 0)
             break;
     if (statement)
         sqlite3_reset(statement);
     else
-        database_check(database, sqlite3_prepare_v2(database->handle, sql, -1, &statement, NULL));
+        database_check(database,
+                       sqlite3_prepare_v2(database->handle, sql, -1, &statement, nullptr));
     return statement;
 }
 
 sqlite3_stmt *database_query(struct database *database, const char *sql, const char *types, ...)
 {
-    sqlite3_stmt *statement = database->status == SQLITE_OK ? prepared(database, sql) : NULL;
+    sqlite3_stmt *statement = database->status == SQLITE_OK ? prepared(database, sql) : nullptr;
     va_list values;
     va_start(values, types);
     for (int i = 0; statement && types[i]; i++) {

@@ -26,7 +26,7 @@ bool database_take_error(struct database *database, const char *action, struct e
 /* Runs statements that have no parameters. */
 void database_script(struct database *database, const char *sql);
 
-/* Binds a parameter for each letter of `types`: i for int64_t, d for double, t for text or NULL.
+/* Binds a parameter for each letter of `types`: i for int64_t, d for double, t for text or nullptr.
  * Texts must last until the statement is over. */
 sqlite3_stmt *database_query(struct database *database, const char *sql, const char *types, ...);
 

@@ -32,6 +32,6 @@ static void *watch(void *nothing)
 void fence_keep_watch(void)
 {
     pthread_t thread;
-    if (pthread_create(&thread, NULL, watch, NULL) != 0 || pthread_detach(thread) != 0)
+    if (pthread_create(&thread, nullptr, watch, nullptr) != 0 || pthread_detach(thread) != 0)
         errx(EXIT_FAILURE, "cannot start a thread");
 }

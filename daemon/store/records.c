@@ -59,7 +59,7 @@ void job_record_clear(struct job_record *record)
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         if (columns[i].type == TEXT)
             free(*(char **)field_of(record, i));
-    *record = (struct job_record){0};
+    *record = (struct job_record){};
 }
 
 static enum job_state state_named(const char *name)
@@ -72,7 +72,7 @@ static enum job_state state_named(const char *name)
 
 static struct job_record read_job(sqlite3_stmt *row)
 {
-    struct job_record record = {0};
+    struct job_record record = {};
     for (int i = 0; i < (int)COUNT_OF(columns); i++) {
         void *field = field_of(&record, (size_t)i);
         if (columns[i].type == INTEGER)
@@ -130,7 +130,7 @@ void records_delete_job(struct database *database, int64_t id)
 
 static struct job_record only_job(struct database *database, sqlite3_stmt *rows)
 {
-    struct job_record record = {0};
+    struct job_record record = {};
     if (database_next(database, rows))
         record = read_job(rows);
     sqlite3_reset(rows);
@@ -194,7 +194,7 @@ void records_save_small(struct database *database, enum small_table table, int64
 {
     const char *sql = table == SMALL_INPUTS ? "REPLACE INTO small_inputs VALUES (?, ?)"
                                             : "REPLACE INTO small_results VALUES (?, ?)";
-    sqlite3_stmt *statement = blob ? database_query(database, sql, "i", job) : NULL;
+    sqlite3_stmt *statement = blob ? database_query(database, sql, "i", job) : nullptr;
     if (!statement)
         return;
     sqlite3_bind_blob64(statement, 2, blob->bytes, blob->size, SQLITE_STATIC);
@@ -218,14 +218,14 @@ json_t *records_times(struct database *database, int64_t uid)
                       "ORDER BY 1, 2, 3, json_extract(params, '$.digits'), 6";
     json_t *times = json_array();
     for (sqlite3_stmt *row = database_query(database, sql, "i", uid); database_next(database, row);)
-        json_array_append_new(times, json_pack("{ss ss ss so sI sf sf sf}", "device",
-                                               column_text(row, 0), "device_name",
-                                               column_text(row, 1), "kind", column_text(row, 2),
-                                               "params", json_loads(column_text(row, 3), 0, NULL),
-                                               "runs", sqlite3_column_int64(row, 4), "best_seconds",
-                                               sqlite3_column_double(row, 5), "mean_seconds",
-                                               sqlite3_column_double(row, 6), "finished_at",
-                                               sqlite3_column_double(row, 7)));
+        json_array_append_new(
+            times,
+            json_pack("{ss ss ss so sI sf sf sf}", "device", column_text(row, 0), "device_name",
+                      column_text(row, 1), "kind", column_text(row, 2), "params",
+                      json_loads(column_text(row, 3), 0, nullptr), "runs",
+                      sqlite3_column_int64(row, 4), "best_seconds", sqlite3_column_double(row, 5),
+                      "mean_seconds", sqlite3_column_double(row, 6), "finished_at",
+                      sqlite3_column_double(row, 7)));
     return times;
 }
 

@@ -79,7 +79,7 @@ static bool open_database(struct database *database, const char *database_path, 
                               "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY");
     int64_t version = database_integer(database, "PRAGMA user_version");
     if (!check_version(version, path, error)) {
-        sqlite3_db_config(database->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+        sqlite3_db_config(database->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
         return false;
     }
     /* A new log. No lock covers the old one, and a host that was cut off may yet write to it. */

@@ -35,8 +35,9 @@ static bool commit(struct database *database, struct task_list *tasks, struct er
     if (database_take_error(database, action, error))
         return true;
     /* Emptying the log frees its space, which on a full disk may be all that is needed. */
-    sqlite3_exec(database->handle, "ROLLBACK", NULL, NULL, NULL);
-    sqlite3_wal_checkpoint_v2(database->handle, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    sqlite3_exec(database->handle, "ROLLBACK", nullptr, nullptr, nullptr);
+    sqlite3_wal_checkpoint_v2(database->handle, nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr,
+                              nullptr);
     return false;
 }
 
@@ -103,7 +104,7 @@ static void report(uv_async_t *reporter)
         struct error error = task->error;
         next = STAILQ_NEXT(task, link);
         store->unreported--;
-        task->done(task, error.code ? &error : NULL);
+        task->done(task, error.code ? &error : nullptr);
     }
     if (store->unreported == 0)
         uv_unref((uv_handle_t *)reporter);

@@ -13,7 +13,7 @@
 struct store_task {
     /* On the store's thread. A write may be run twice, if its first commit fails. */
     void (*run)(struct store_task *task, struct database *database);
-    /* On the loop. `error` is NULL if all went well; a write is then durable. */
+    /* On the loop. `error` is nullptr if all went well; a write is then durable. */
     void (*done)(struct store_task *task, const struct error *error);
 
     STAILQ_ENTRY(store_task) link;

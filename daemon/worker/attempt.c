@@ -67,7 +67,7 @@ static struct workshop *workshop_of(const struct attempt *attempt)
 
 static void tell(const struct attempt *attempt, json_t *message)
 {
-    mailbox_send(&workshop_of(attempt)->daemon, message, NULL);
+    mailbox_send(&workshop_of(attempt)->daemon, message, nullptr);
 }
 
 static void note(const struct attempt *attempt, char *text)
@@ -137,7 +137,7 @@ static void end(struct attempt *attempt, const char *outcome, json_t *details)
     json_decref(attempt->assignment.inputs);
     uv_timer_stop(&attempt->pulse);
     uv_close((uv_handle_t *)&attempt->turn, on_turn_closed);
-    workshop->attempt = NULL;
+    workshop->attempt = nullptr;
     if (exiting)
         channel_read(&workshop->daemon.channel, false);
 }
@@ -175,9 +175,8 @@ static void run_intake(uv_work_t *work)
     attempt->intake = take_inputs(&attempt->assignment, attempt->inputs);
 }
 
-static void after_intake(uv_work_t *work, int status)
+static void after_intake(uv_work_t *work, int)
 {
-    (void)status;
     struct attempt *attempt = work->data;
     const struct intake *intake = &attempt->intake;
     attempt->in_background = false;
@@ -197,9 +196,8 @@ static void run_delivery(uv_work_t *work)
     attempt->delivery = deliver(&attempt->assignment, &attempt->report, attempt->durable);
 }
 
-static void after_delivery(uv_work_t *work, int status)
+static void after_delivery(uv_work_t *work, int)
 {
-    (void)status;
     struct attempt *attempt = work->data;
     const struct delivery *delivery = &attempt->delivery;
     if (delivery->outcome == DELIVERED)
@@ -234,9 +232,8 @@ static void run_checkpoint(uv_work_t *work)
     attempt->checkpoint_cost = clock_seconds() - start;
 }
 
-static void after_checkpoint(uv_work_t *work, int status)
+static void after_checkpoint(uv_work_t *work, int)
 {
-    (void)status;
     struct attempt *attempt = work->data;
     attempt->in_background = false;
     if (attempt->checkpoint_written) {
@@ -391,7 +388,7 @@ void attempt_start(struct workshop *workshop, const json_t *order, struct blob *
     assignment->params = json_incref(json_object_get(order, "params"));
     assignment->inputs = json_incref(json_object_get(order, "inputs"));
     assignment->small_inputs = *attachment;
-    *attachment = NULL;
+    *attachment = nullptr;
     workshop->device->clears_buffers = field_flag(order, "clear");
     attempt->durable = field_flag(order, "durable");
     attempt->checkpoint_interval = field_number(order, "checkpoint_interval");

@@ -66,11 +66,11 @@ struct delivery deliver(struct assignment *assignment, const struct step_report 
 {
     struct device_bytes result = report->result;
     struct sink sink = {assignment};
-    struct fingerprint fingerprint = {0};
+    struct fingerprint fingerprint = {};
     struct delivery delivery = {DELIVERED};
     struct error *error = &delivery.error;
     bulk_writer_init(&sink.writer);
-    sink.writer.inspect = report->verified ? add_to_fingerprint : NULL;
+    sink.writer.inspect = report->verified ? add_to_fingerprint : nullptr;
     sink.writer.context = &fingerprint;
 
     bool written = (result.size <= SMALL_BYTES || open_files(&sink, result.size, durable, error)) &&

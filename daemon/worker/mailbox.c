@@ -15,8 +15,8 @@ static void drop_message(struct mailbox *mailbox)
 {
     json_decref(mailbox->message);
     free(mailbox->attachment);
-    mailbox->message = NULL;
-    mailbox->attachment = NULL;
+    mailbox->message = nullptr;
+    mailbox->attachment = nullptr;
 }
 
 static void on_received(struct channel *channel)
@@ -29,7 +29,7 @@ static void on_received(struct channel *channel)
 static void on_line(struct channel *channel, const char *line, size_t length)
 {
     struct mailbox *mailbox = mailbox_of(channel);
-    mailbox->message = json_loadb(line, length, 0, NULL);
+    mailbox->message = json_loadb(line, length, 0, nullptr);
     size_t size = (size_t)field_integer(mailbox->message, "attached");
     if (size == 0) {
         on_received(channel);
@@ -41,9 +41,8 @@ static void on_line(struct channel *channel, const char *line, size_t length)
     channel_receive(channel, mailbox->attachment->bytes, size);
 }
 
-static void on_ended(struct channel *channel, enum channel_end why)
+static void on_ended(struct channel *channel, enum channel_end)
 {
-    (void)why;
     mailbox_of(channel)->events->ended(mailbox_of(channel));
 }
 

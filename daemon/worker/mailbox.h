@@ -9,7 +9,7 @@
 struct mailbox;
 
 struct mailbox_events {
-    /* The handler may keep the attachment, by setting it to NULL. */
+    /* The handler may keep the attachment, by setting it to nullptr. */
     void (*message)(struct mailbox *mailbox, const json_t *message, struct blob **attachment);
     void (*ended)(struct mailbox *mailbox);
     void (*closed)(struct mailbox *mailbox); /* optional: the memory may go now */

@@ -89,8 +89,8 @@ bool snapshot_write(const struct snapshot *snapshot, struct assignment *assignme
 
 static void *reopen(const struct assignment *assignment, int64_t step, const char *text)
 {
-    json_t *description = json_loads(text, 0, NULL);
-    void *job = NULL;
+    json_t *description = json_loads(text, 0, nullptr);
+    void *job = nullptr;
     if (field_is(description, "kind", assignment->kind->name) &&
         json_equal(json_object_get(description, "params"), assignment->params) &&
         field_integer(description, "step") == step)
@@ -127,7 +127,7 @@ void *snapshot_restore(struct assignment *assignment, int64_t step,
 {
     char *path = spool_checkpoint_path(assignment->workshop->state_folder, assignment->job, step);
     struct checkpoint_reader reader;
-    void *job = NULL;
+    void *job = nullptr;
     if (checkpoint_open(&reader, path, error)) {
         job = reopen(assignment, step, reader.description);
         if (!job)
@@ -138,7 +138,7 @@ void *snapshot_restore(struct assignment *assignment, int64_t step,
             assignment->kind->resume(job);
     } else if (job) {
         assignment->kind->destroy(job);
-        job = NULL;
+        job = nullptr;
     }
     checkpoint_reader_close(&reader);
     free(path);

@@ -21,7 +21,8 @@ uint64_t snapshot_size(const struct snapshot *snapshot);
 bool snapshot_write(const struct snapshot *snapshot, struct assignment *assignment,
                     struct error *error);
 
-/* The job as it was at a checkpoint, or NULL. Calls `pulse` now and then, since it may take long.
+/* The job as it was at a checkpoint, or nullptr. Calls `pulse` now and then, since it may take
+ * long.
  */
 void *snapshot_restore(struct assignment *assignment, int64_t step,
                        void (*pulse)(struct assignment *), struct error *error);

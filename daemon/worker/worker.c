@@ -30,7 +30,7 @@ static void belong_to_daemon(const char *name)
     sigaddset(&signals, SIGUSR1);
     sigaddset(&signals, SIGPIPE);
     sigaddset(&signals, SIGXFSZ);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
+    sigprocmask(SIG_BLOCK, &signals, nullptr);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_NAME, name);
 }
@@ -137,7 +137,7 @@ int worker_main(const char *device_id, const char *state_folder, const char *sol
 
     json_t *first_word = greeting(&worker, device_id);
     bool ready = field_is(first_word, "type", "ready");
-    mailbox_send(&workshops[0].daemon, first_word, NULL);
+    mailbox_send(&workshops[0].daemon, first_word, nullptr);
     for (int lane = 0; lane < worker.lanes; lane++)
         channel_read(&workshops[lane].daemon.channel, ready);
     run_in_parallel((size_t)worker.lanes, run_lane, workshops);

@@ -10,21 +10,21 @@
 
 #include "tests/e2e/faults.h"
 
-static _Thread_local cl_mem output; /* every kernel's first argument */
+static thread_local cl_mem output; /* every kernel's first argument */
 
 cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count)
 {
-    return switch_is_on("no_driver", NULL) ? CL_INVALID_PLATFORM
-                                           : REAL(clGetPlatformIDs)(room, platforms, count);
+    return switch_is_on("no_driver", nullptr) ? CL_INVALID_PLATFORM
+                                              : REAL(clGetPlatformIDs)(room, platforms, count);
 }
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t size, void *value,
                        size_t *length)
 {
     cl_int status = REAL(clGetDeviceInfo)(device, what, size, value, length);
-    if (what == CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT && switch_is_on("scalar_device", NULL))
+    if (what == CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT && switch_is_on("scalar_device", nullptr))
         *(cl_uint *)value = 1;
-    if (what == CL_DEVICE_DOUBLE_FP_CONFIG && switch_is_on("no_doubles", NULL))
+    if (what == CL_DEVICE_DOUBLE_FP_CONFIG && switch_is_on("no_doubles", nullptr))
         *(cl_device_fp_config *)value = 0;
     return status;
 }
@@ -34,8 +34,8 @@ cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint wait_count,
 {
     struct path delay;
     if (output && switch_is_on("slow_steps", &delay))
-        usleep((useconds_t)strtoul(delay.text, NULL, 10));
-    output = NULL;
+        usleep((useconds_t)strtoul(delay.text, nullptr, 10));
+    output = nullptr;
     return REAL(clEnqueueMarkerWithWaitList)(queue, wait_count, waits, event);
 }
 
@@ -49,7 +49,7 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                       cl_int *status)
 {
-    void *dirt = switch_is_on("dirty_memory", NULL) ? memset(malloc(size), 0x5a, size) : NULL;
+    void *dirt = switch_is_on("dirty_memory", nullptr) ? memset(malloc(size), 0x5a, size) : nullptr;
     cl_mem buffer = REAL(clCreateBuffer)(context, dirt ? flags | CL_MEM_COPY_HOST_PTR : flags, size,
                                          dirt ? dirt : host, status);
     free(dirt);
@@ -59,9 +59,9 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
 static void flip_a_bit(cl_command_queue queue, size_t offset)
 {
     char byte = 0;
-    clEnqueueReadBuffer(queue, output, CL_TRUE, offset, 1, &byte, 0, NULL, NULL);
+    clEnqueueReadBuffer(queue, output, CL_TRUE, offset, 1, &byte, 0, nullptr, nullptr);
     byte ^= 1;
-    clEnqueueWriteBuffer(queue, output, CL_TRUE, offset, 1, &byte, 0, NULL, NULL);
+    clEnqueueWriteBuffer(queue, output, CL_TRUE, offset, 1, &byte, 0, nullptr, nullptr);
 }
 
 static cl_int misbehave(bool is_fft)
@@ -80,9 +80,9 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               cl_uint wait_count, const cl_event *waits, cl_event *event)
 {
     char name[64] = "";
-    if (switch_is_on("no_kernels", NULL))
+    if (switch_is_on("no_kernels", nullptr))
         return CL_SUCCESS;
-    clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+    clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, nullptr);
     cl_int status = REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local,
                                                  wait_count, waits, event);
     if (strcmp(name, "write_text") == 0 && countdown_fires("wrong_text"))

@@ -104,7 +104,7 @@ static void record_as_durable(int file)
         copy_entries(source, copy);
     } else {
         pin(AT_FDCWD, link_to(file).text, about.st_ino);
-        while (sendfile(copy, source, NULL, INT_MAX) > 0)
+        while (sendfile(copy, source, nullptr, INT_MAX) > 0)
             ;
     }
     rename(fault_path("disk/part").text, fault_path("disk/%lu", about.st_ino).text);
@@ -132,10 +132,8 @@ int fdatasync(int file)
     return fsync(file);
 }
 
-static int sync_entry(const char *path, const struct stat *about, int type)
+static int sync_entry(const char *path, const struct stat *, int)
 {
-    (void)about;
-    (void)type;
     int file = open(path, O_RDONLY | O_CLOEXEC);
     fsync(file);
     close(file);

@@ -7,17 +7,17 @@
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <stdbool.h>
 
-#define REAL(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
+#define REAL(function) ((typeof(&(function)))dlsym(RTLD_NEXT, #function))
 
 struct path {
     char text[PATH_MAX];
 };
 
-struct path fault_path(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]]
+struct path fault_path(const char *format, ...);
 
-/* `value` may be NULL. */
+/* `value` may be nullptr. */
 bool switch_is_on(const char *name, struct path *value);
 bool countdown_fires(const char *name);
 

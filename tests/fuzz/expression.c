@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
                                    2},
                                   grid,
                                   (enum dtype)(size % (DTYPES + 1)),
-                                  .steps = size % 3};
+                                  .steps = (uint32_t)(size % 3)};
     struct error error = {ERROR_NONE};
     struct map *map = map_create(&request, &error);
     if (map ? strstr(map->formulas[0].source.text, "marker") ||

@@ -39,7 +39,7 @@ char *take_line(const uint8_t **bytes, size_t *size)
     const uint8_t *end = memchr(*bytes, '\n', *size);
     size_t length = end ? (size_t)(end - *bytes) : *size;
     char *line = strndup((const char *)*bytes, length);
-    *bytes += length + (end != NULL);
-    *size -= length + (end != NULL);
+    *bytes += length + (end != nullptr);
+    *size -= length + (end != nullptr);
     return line;
 }

@@ -2,6 +2,6 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    try_reader(read_nifti, (struct input){0}, bytes, size);
+    try_reader(read_nifti, (struct input){}, bytes, size);
     return 0;
 }

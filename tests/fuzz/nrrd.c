@@ -15,6 +15,6 @@ static bool read_if_attached(struct input *input, struct error *error)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    try_reader(read_if_attached, (struct input){0}, bytes, size);
+    try_reader(read_if_attached, (struct input){}, bytes, size);
     return 0;
 }

@@ -7,10 +7,8 @@
 #include "daemon/server/rpc.h"
 #include "tests/fuzz/fuzz.h"
 
-static void ignore_answer(struct caller *caller, struct request *request)
+static void ignore_answer(struct caller *, struct request *)
 {
-    (void)caller;
-    (void)request;
 }
 
 /* Its channel is closed, so answers are made and then dropped. */

@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     char *line = take_line(&bytes, &size);
     bool has_mark = line[0] == '.' || line[0] == ',';
-    struct input input = {.selector = line[has_mark] ? line + has_mark : NULL,
+    struct input input = {.selector = line[has_mark] ? line + has_mark : nullptr,
                           .decimal = (char)(has_mark ? line[0] : 0)};
     try_reader(read_table, input, bytes, size);
     free(line);

@@ -21,9 +21,8 @@ static struct shape chosen_shape(const struct device_info *info)
                                       : shape_compact;
 }
 
-int rig_setup(void **state)
+int rig_setup(void **)
 {
-    (void)state;
     static struct device_info found[MAX_DEVICES];
     size_t count = discover_devices(found);
     if (count == 0) {
@@ -48,9 +47,8 @@ int rig_setup_simulated(void **state)
     return status;
 }
 
-int rig_teardown(void **state)
+int rig_teardown(void **)
 {
-    (void)state;
     device_close(device);
     return 0;
 }

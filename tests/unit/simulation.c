@@ -94,7 +94,7 @@ static void work(struct lab *lab, struct place *place, struct claim *running)
     job->finished_at = lab->now;
     if (running->lane == LANE_LONG)
         place->seconds_since_long = 0;
-    *running = (struct claim){0};
+    *running = (struct claim){};
 }
 
 static void tick(struct lab *lab)

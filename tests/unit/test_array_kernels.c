@@ -116,9 +116,8 @@ static void check_transform(enum dtype dtype, uint64_t rows, uint64_t columns, i
     free(again.at);
 }
 
-static void transforms_with_every_radix_and_chirps(void **state)
+static void transforms_with_every_radix_and_chirps(void **)
 {
-    (void)state;
     check_transform(DTYPE_COMPLEX64, 3, 2 * 3 * 5 * 7, 1);
     check_transform(DTYPE_COMPLEX128, 11 * 13, 3, 0);
     check_transform(DTYPE_FLOAT32, 2, 2 * 9 * 8, 1);
@@ -126,15 +125,13 @@ static void transforms_with_every_radix_and_chirps(void **state)
     check_transform(DTYPE_COMPLEX64, 9, 64, 1);
 }
 
-static void a_transform_of_two_passes(void **state)
+static void a_transform_of_two_passes(void **)
 {
-    (void)state;
     check_transform(DTYPE_COMPLEX128, 1, 2304, 1);
 }
 
-static void long_transforms_of_random_shapes(void **state)
+static void long_transforms_of_random_shapes(void **)
 {
-    (void)state;
     const enum dtype dtypes[] = {DTYPE_FLOAT32, DTYPE_FLOAT64, DTYPE_COMPLEX64, DTYPE_COMPLEX128};
     for (int trial = 0; trial < 40; trial++) {
         uint64_t length = (uint64_t)random_between(1, 40) << random_between(0, 8);
@@ -187,9 +184,8 @@ static void check_convolution(enum dtype dtype, enum method method, const uint64
     free(output.at);
 }
 
-static void convolutions_by_each_method(void **state)
+static void convolutions_by_each_method(void **)
 {
-    (void)state;
     check_convolution(DTYPE_FLOAT32, METHOD_DIRECT, (uint64_t[]){1, 150, 1, 70}, INFINITY);
     check_convolution(DTYPE_COMPLEX128, METHOD_DIRECT, (uint64_t[]){4, 9, 2, 3}, 0);
     check_convolution(DTYPE_FLOAT64, METHOD_FFT, (uint64_t[]){1, 400, 1, 5}, 1e18);
@@ -197,15 +193,13 @@ static void convolutions_by_each_method(void **state)
     check_convolution(DTYPE_INT64, METHOD_DIRECT, (uint64_t[]){5, 7, 2, 3}, 0);
 }
 
-static void a_convolution_by_residues(void **state)
+static void a_convolution_by_residues(void **)
 {
-    (void)state;
     check_convolution(DTYPE_INT64, METHOD_FFT, (uint64_t[]){3, 90, 2, 5}, 0);
 }
 
-static void long_convolutions_of_random_shapes(void **state)
+static void long_convolutions_of_random_shapes(void **)
 {
-    (void)state;
     const enum dtype dtypes[] = {DTYPE_FLOAT32, DTYPE_FLOAT64, DTYPE_COMPLEX64, DTYPE_INT64};
     for (int trial = 0; trial < 48; trial++) {
         int64_t height = trial % 3 ? 60 : 1, width = trial % 3 == 1 ? 50 : 5000;
@@ -217,10 +211,9 @@ static void long_convolutions_of_random_shapes(void **state)
     }
 }
 
-static void divisors_are_exact_up_to_the_largest_index(void **state)
+static void divisors_are_exact_up_to_the_largest_index(void **)
 {
-    (void)state;
-    for (int trial = 0; trial < 100000; trial++) {
+    for (int trial = 0; trial < 100'000; trial++) {
         int64_t most = ((int64_t)1 << random_between(1, 31)) - 1;
         struct divisor by = divisor_of((uint32_t)random_between(1, most));
         uint64_t multiple = INT32_MAX / by.value * by.value;

@@ -36,9 +36,8 @@ static void check_square(const struct shape *with, bool hex, enum pattern patter
     mpz_clear(expected);
 }
 
-static void squares_at_the_largest_size_of_each_plan(void **state)
+static void squares_at_the_largest_size_of_each_plan(void **)
 {
-    (void)state;
     const struct shape with = shape_by(true);
     for (struct ntt_plan plan = ntt_plan_for(&shape, 1); plan.length <= LONGEST_EXACT_TRIAL;
          plan = ntt_plan_for(&shape, plan.length + 1))
@@ -47,9 +46,8 @@ static void squares_at_the_largest_size_of_each_plan(void **state)
                 check_square(&with, hex, pattern, (int)plan.length / 2 - 1);
 }
 
-static void squares_term_by_term(void **state)
+static void squares_term_by_term(void **)
 {
-    (void)state;
     const struct shape with = shape_by(false);
     for (int places = 1; places < 3 * (int)shape.schoolbook_terms; places += places / 2 + 1)
         for (enum pattern pattern = 0; pattern < PATTERNS; pattern++)
@@ -99,11 +97,10 @@ static void check_square_modulo_prime(bool hex, int places)
 }
 
 /* Where GMP would take too long. $GPUD_TEST_LENGTH takes it further, up to 2^29. */
-static void squares_at_the_largest_size_of_longer_plans(void **state)
+static void squares_at_the_largest_size_of_longer_plans(void **)
 {
-    (void)state;
     const char *limit = getenv("GPUD_TEST_LENGTH");
-    uint32_t longest = limit ? (uint32_t)strtoul(limit, NULL, 10) : 1U << 22;
+    uint32_t longest = limit ? (uint32_t)strtoul(limit, nullptr, 10) : 1U << 22;
     for (uint32_t length = LONGEST_EXACT_TRIAL, round = 0; length < longest; round++) {
         length = ntt_plan_for(&shape, length + 1).length;
         check_square_modulo_prime(round % 3, (int)length / 2 - 1);
@@ -111,9 +108,8 @@ static void squares_at_the_largest_size_of_longer_plans(void **state)
 }
 
 /* Longer transforms take several column passes, and have leaves of several cells. */
-static void squares_by_the_plans_of_huge_numbers(void **state)
+static void squares_by_the_plans_of_huge_numbers(void **)
 {
-    (void)state;
     struct shape huge = shape_by(true);
     huge.column_max_levels = 1;
     for (unsigned cell = NTT_MIN_CELL; cell <= NTT_MAX_CELL; cell++) {
@@ -127,9 +123,8 @@ static void squares_by_the_plans_of_huge_numbers(void **state)
 }
 
 /* The largest weight stands in for the number of terms that the longest transform has. */
-static void coefficients_at_the_limit_of_the_primes(void **state)
+static void coefficients_at_the_limit_of_the_primes(void **)
 {
-    (void)state;
     const int places = 2048;
     for (int round = 0; round < 8; round++) {
         const struct shape with = shape_by(round / 4);
@@ -167,12 +162,11 @@ static void rotate(const struct arithmetic *arithmetic, mpz_t value, int end, in
     shift_places(arithmetic, value, (-end % length + length) % length);
 }
 
-static void products_wrap_around_with_their_addends(void **state)
+static void products_wrap_around_with_their_addends(void **)
 {
-    (void)state;
     const struct shape with = shape_by(true);
     mpz_t x_value, y_value, sum, found, modulus;
-    mpz_inits(x_value, y_value, sum, found, modulus, NULL);
+    mpz_inits(x_value, y_value, sum, found, modulus, nullptr);
     for (int round = 0; round < 24; round++) {
         int length = (int)ntt_plan_for(&shape, (uint32_t)random_between(1, 60000)).length;
         int weight = (int)random_between(-2, 2), first = (int)random_between(-length, length);
@@ -204,15 +198,14 @@ static void products_wrap_around_with_their_addends(void **state)
         device_release(output.buffer);
         arithmetic_destroy(&arithmetic);
     }
-    mpz_clears(x_value, y_value, sum, found, modulus, NULL);
+    mpz_clears(x_value, y_value, sum, found, modulus, nullptr);
 }
 
 /* Both ways give the same number wherever its places are, even in a factor's own buffer. */
-static void a_product_may_replace_either_factor(void **state)
+static void a_product_may_replace_either_factor(void **)
 {
-    (void)state;
     mpz_t x_value, y_value, addend_value;
-    mpz_inits(x_value, y_value, addend_value, NULL);
+    mpz_inits(x_value, y_value, addend_value, nullptr);
     for (int round = 0; round < 24; round++) {
         const struct shape with = shape_by(round % 2);
         int count = (int)random_between(1, 700), first = (int)random_between(-50, 50);
@@ -238,15 +231,14 @@ static void a_product_may_replace_either_factor(void **state)
         device_release(output.buffer);
         arithmetic_destroy(&arithmetic);
     }
-    mpz_clears(x_value, y_value, addend_value, NULL);
+    mpz_clears(x_value, y_value, addend_value, nullptr);
 }
 
-static void half_sums_are_exact(void **state)
+static void half_sums_are_exact(void **)
 {
-    (void)state;
     const int most = 300, first = -most - 2, end = 2 * most + 1;
     mpz_t value, expected;
-    mpz_inits(value, expected, NULL);
+    mpz_inits(value, expected, nullptr);
     for (int round = 0; round < 60; round++) {
         struct arithmetic arithmetic;
         struct term terms[COMBINE_TERMS];
@@ -270,12 +262,11 @@ static void half_sums_are_exact(void **state)
         device_release(sum.buffer);
         arithmetic_destroy(&arithmetic);
     }
-    mpz_clears(value, expected, NULL);
+    mpz_clears(value, expected, nullptr);
 }
 
-static void plans_are_close_together(void **state)
+static void plans_are_close_together(void **)
 {
-    (void)state;
     struct ntt_plan plan = ntt_plan_for(&shape, 1);
     while (plan.length < NTT_MAX_LENGTH) {
         struct ntt_plan next = ntt_plan_for(&shape, plan.length + 1);

@@ -42,7 +42,7 @@ static void seed(struct trial *trial, struct big number, const mpz_t value)
     mpf_set_z(scale, unit);
     mpf_div(fraction, fraction, scale);
     big_set(&trial->arithmetic, big_part(number, 0, SEED_PLACES), fraction);
-    mpf_clears(fraction, scale, NULL);
+    mpf_clears(fraction, scale, nullptr);
     mpz_clear(unit);
 }
 
@@ -62,7 +62,7 @@ static void run_trial(void (*check)(struct trial *), int places, enum pattern pa
 {
     struct trial trial = {.places = places};
     arithmetic_init(&trial.arithmetic, device, &shape, hex, places + FIXED_SPARE_PLACES);
-    mpz_inits(trial.x_value, trial.y_value, trial.expected, NULL);
+    mpz_inits(trial.x_value, trial.y_value, trial.expected, nullptr);
     trial.x = operand(&trial, pattern, (int)random_between(2, 8), trial.x_value);
     trial.y = operand(&trial, pattern, (int)random_between(1, 8), trial.y_value);
     trial.output = blank_number(0, places);
@@ -76,7 +76,7 @@ static void run_trial(void (*check)(struct trial *), int places, enum pattern pa
     device_release(trial.output.buffer);
     device_release(trial.inverse.buffer);
     device_release(trial.scratch.buffer);
-    mpz_clears(trial.x_value, trial.y_value, trial.expected, NULL);
+    mpz_clears(trial.x_value, trial.y_value, trial.expected, nullptr);
     arithmetic_destroy(&trial.arithmetic);
 }
 
@@ -139,9 +139,8 @@ static void check_power(struct trial *trial)
 }
 
 #define TRIALS(name, check)                                                                        \
-    static void name(void **state)                                                                 \
+    static void name(void **)                                                                      \
     {                                                                                              \
-        (void)state;                                                                               \
         run_trials(check);                                                                         \
     }
 

@@ -63,7 +63,7 @@ static void check_neighbours(enum dtype dtype, enum edge edge, int64_t columns, 
     static const char text[] =
         "p[-1,-2] + p[-1,1] + 2*p + p[1,17] + p[2000000000,-2000000000] + j % 50";
     static const int64_t offsets[][2] = {{-1, -2}, {-1, 1}, {0, 0},
-                                         {0, 0},   {1, 17}, {2000000000, -2000000000}};
+                                         {0, 0},   {1, 17}, {2'000'000'000, -2'000'000'000}};
     int64_t cells[ROWS][MOST_COLUMNS];
     double complex input[ROWS * MOST_COLUMNS], result[ROWS * MOST_COLUMNS],
         expected[ROWS * MOST_COLUMNS];
@@ -84,9 +84,8 @@ static void check_neighbours(enum dtype dtype, enum edge edge, int64_t columns, 
     assert_memory_equal(result, expected, array_bytes(&array));
 }
 
-static void neighbours_of_every_size_at_every_edge(void **state)
+static void neighbours_of_every_size_at_every_edge(void **)
 {
-    (void)state;
     static const enum dtype dtypes[] = {DTYPE_UINT8,   DTYPE_UINT8, DTYPE_UINT8,     DTYPE_INT16,
                                         DTYPE_FLOAT32, DTYPE_INT64, DTYPE_COMPLEX128};
     for (size_t i = 0; i < COUNT_OF(dtypes); i++) {
@@ -106,9 +105,8 @@ static int16_t *random_voxels(void)
     return voxels;
 }
 
-static void a_reduction_and_a_failure(void **state)
+static void a_reduction_and_a_failure(void **)
 {
-    (void)state;
     int16_t *voxels = random_voxels();
     int64_t sum = 0, result = 0;
     for (size_t i = 0; i < array_count(&box); i++)
@@ -152,9 +150,8 @@ static void run_render(const struct render_request *request, const int16_t *voxe
     free(volume);
 }
 
-static void a_picture_in_each_mode(void **state)
+static void a_picture_in_each_mode(void **)
 {
-    (void)state;
     int16_t *voxels = random_voxels();
     float most[9][11];
     uint8_t colors[9][11][4];
@@ -185,9 +182,8 @@ static void a_picture_in_each_mode(void **state)
 
 /* Each edge of a closed surface is walked once in each direction, so an odd function of it sums to
  * 0. */
-static void a_mesh_of_noise_is_closed(void **state)
+static void a_mesh_of_noise_is_closed(void **)
 {
-    (void)state;
     int16_t *voxels = random_voxels();
     struct volume *volume = surveyed(voxels);
     struct mesh mesh = {{500, INSIDE_ABOVE, mesh_usual_triangles(volume)}};

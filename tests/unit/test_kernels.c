@@ -10,7 +10,7 @@ static void check_product(const struct shape *with, uint32_t length, bool every_
     int places = (int)length / 2 - 3;
     struct arithmetic arithmetic;
     mpz_t expected, addend_value;
-    mpz_inits(expected, addend_value, NULL);
+    mpz_inits(expected, addend_value, nullptr);
     arithmetic_init(&arithmetic, device, with, false, (int)length - 1);
     struct big x = number_with(&arithmetic, RANDOM_LIMBS, 0, places, expected);
     struct big addend = number_with(&arithmetic, RANDOM_LIMBS, 7, 2 * places - 1, addend_value);
@@ -34,37 +34,33 @@ static void check_product(const struct shape *with, uint32_t length, bool every_
     device_release(output.buffer);
     device_release(kept.buffer);
     arithmetic_destroy(&arithmetic);
-    mpz_clears(expected, addend_value, NULL);
+    mpz_clears(expected, addend_value, nullptr);
 }
 
-static void the_shortest_transform(void **state)
+static void the_shortest_transform(void **)
 {
-    (void)state;
     struct shape by_transform = shape;
     by_transform.schoolbook_places = 0;
     check_product(&by_transform, ntt_plan_for(&shape, 1).length, true);
 }
 
-static void a_product_term_by_term(void **state)
+static void a_product_term_by_term(void **)
 {
-    (void)state;
     struct shape few_terms = shape;
     few_terms.schoolbook_terms = 32;
     check_product(&few_terms, 100, true);
 }
 
-static void a_product_with_two_column_stages_and_long_leaves(void **state)
+static void a_product_with_two_column_stages_and_long_leaves(void **)
 {
-    (void)state;
     struct shape deep = shape;
     unsigned bits = shape.row_bits + NTT_TOP_LEVELS + 4;
     deep.max_depth = bits - 1;
     check_product(&deep, (uint32_t)NTT_MIN_CELL << bits, false);
 }
 
-static void text_reads_back_as_it_was_written(void **state)
+static void text_reads_back_as_it_was_written(void **)
 {
-    (void)state;
     const int places = 70;
     struct arithmetic arithmetic;
     struct digits digits;
@@ -83,7 +79,7 @@ static void text_reads_back_as_it_was_written(void **state)
     assert_true(digits_are_well_formed(&digits));
 
     char text[1003];
-    struct fingerprint expected = {0};
+    struct fingerprint expected = {};
     device_read(device, digits.text, 0, text, sizeof text);
     fingerprint_add(&expected, text, sizeof text);
     assert_int_equal(
@@ -98,9 +94,8 @@ static void text_reads_back_as_it_was_written(void **state)
     mpz_clear(value);
 }
 
-static void bellard_gives_known_bits(void **state)
+static void bellard_gives_known_bits(void **)
 {
-    (void)state;
     for (int wide = 0; wide < 2; wide++) {
         struct bellard series;
         bellard_init(&series, device, &shape, 64);

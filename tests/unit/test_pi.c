@@ -10,7 +10,7 @@
 #include "daemon/jobs/kind.h"
 #include "tests/unit/rig.h"
 
-#define REFERENCE_DIGITS 900000
+#define REFERENCE_DIGITS 900'000
 #define TRIAL_DIGITS 20000
 
 static mpfr_t true_pi;
@@ -22,8 +22,8 @@ static int setup(void **state)
     mpfr_init2(true_pi, 4 * (mpfr_prec_t)REFERENCE_DIGITS + 256);
     mpfr_const_pi(true_pi, MPFR_RNDZ);
     for (int hex = 0; hex < 2; hex++)
-        reference[hex] =
-            mpfr_get_str(NULL, &exponent, hex ? 16 : 10, REFERENCE_DIGITS + 1, true_pi, MPFR_RNDZ);
+        reference[hex] = mpfr_get_str(nullptr, &exponent, hex ? 16 : 10, REFERENCE_DIGITS + 1,
+                                      true_pi, MPFR_RNDZ);
     return rig_setup(state);
 }
 
@@ -57,7 +57,7 @@ static bool text_is_right(struct pi *pi)
 {
     size_t digits = pi->request.digits, size = digits_result_size(&pi->digits);
     char *text = allocate(size, 1);
-    struct fingerprint fingerprint = {0};
+    struct fingerprint fingerprint = {};
     device_read(device, pi->digits.text, 0, text, size);
     fingerprint_add(&fingerprint, text, size);
     bool right = size == digits + 3 && memcmp(text, "3.", 2) == 0 && text[size - 1] == '\n' &&
@@ -84,9 +84,8 @@ static void finish_wrong(struct pi *pi)
     pi_destroy(pi);
 }
 
-static void small_counts_are_truncated(void **state)
+static void small_counts_are_truncated(void **)
 {
-    (void)state;
     const unsigned ranges[][2] = {{1, 40}, {755, 770}, {4095, 4097}};
     for (size_t i = 0; i < COUNT_OF(ranges); i++)
         for (unsigned digits = ranges[i][0]; digits <= ranges[i][1]; digits++)
@@ -94,9 +93,8 @@ static void small_counts_are_truncated(void **state)
                 finish_right(start(digits, hex));
 }
 
-static void random_counts_are_right(void **state)
+static void random_counts_are_right(void **)
 {
-    (void)state;
     for (int round = 0; round < 30; round++)
         finish_right(start((uint64_t)random_between(1, 10 << round / 2), round % 2));
 }
@@ -111,9 +109,8 @@ static uint64_t most_digits_within(int places, bool hex)
 }
 
 /* Each product changes its plan at one of the last few sizes that fit a length. */
-static void counts_around_each_change_of_plan_are_right(void **state)
+static void counts_around_each_change_of_plan_are_right(void **)
 {
-    (void)state;
     int round = 0;
     for (uint32_t length = ntt_plan_for(&shape, 1).length; length * 18 < REFERENCE_DIGITS;
          length = ntt_plan_for(&shape, length + 1).length, round++) {
@@ -126,9 +123,8 @@ static void counts_around_each_change_of_plan_are_right(void **state)
     }
 }
 
-static void a_count_where_the_iterations_increase_is_right(void **state)
+static void a_count_where_the_iterations_increase_is_right(void **)
 {
-    (void)state;
     for (int iterations = 6; iterations < 15; iterations++) {
         /* The formula's error is largest for the most digits that these iterations are used for. */
         int places = FIXED_MIN_PLACES;
@@ -138,9 +134,8 @@ static void a_count_where_the_iterations_increase_is_right(void **state)
     }
 }
 
-static void more_is_computed_where_guard_digits_cannot_decide(void **state)
+static void more_is_computed_where_guard_digits_cannot_decide(void **)
 {
-    (void)state;
     const unsigned before_six_nines = 761;
     struct pi *pi = pi_create(device, &shape, (struct pi_request){before_six_nines, false, 2});
     run_until(pi, PI_RIGHT);
@@ -166,9 +161,8 @@ static int spot(int which, bool hex)
 
 #define SPOTS 4
 
-static void the_check_sees_a_wrong_word_in_an_iteration(void **state)
+static void the_check_sees_a_wrong_word_in_an_iteration(void **)
 {
-    (void)state;
     for (int round = 0; round < 2 * SPOTS * 5; round++) {
         bool hex = round % 2;
         int variant = round / (2 * SPOTS);
@@ -182,9 +176,8 @@ static void the_check_sees_a_wrong_word_in_an_iteration(void **state)
     }
 }
 
-static void the_check_sees_a_wrong_word_in_the_last_product(void **state)
+static void the_check_sees_a_wrong_word_in_the_last_product(void **)
 {
-    (void)state;
     for (int round = 0; round < 2 * SPOTS; round++) {
         struct pi *pi = start(TRIAL_DIGITS, round % 2);
         run_until(pi, PI_WRITE);
@@ -201,9 +194,8 @@ static void finish_with_character(bool hex, size_t index, char character)
     finish_wrong(pi);
 }
 
-static void the_check_sees_a_wrong_character_in_the_text(void **state)
+static void the_check_sees_a_wrong_character_in_the_text(void **)
 {
-    (void)state;
     const size_t digits[] = {1, 19, TRIAL_DIGITS / 2, TRIAL_DIGITS};
     for (int hex = 0; hex < 2; hex++) {
         for (size_t i = 0; i < COUNT_OF(digits); i++) {
@@ -218,9 +210,8 @@ static void the_check_sees_a_wrong_character_in_the_text(void **state)
     finish_with_character(false, 2, '6'); /* an error of 1/2, which no later bit shows */
 }
 
-static void a_run_resumes_from_any_iteration(void **state)
+static void a_run_resumes_from_any_iteration(void **)
 {
-    (void)state;
     struct pi *first = start(TRIAL_DIGITS, false);
     const struct gauss_legendre *saved = &first->iteration;
     size_t size = (size_t)saved->places * sizeof(int64_t);
@@ -236,9 +227,8 @@ static void a_run_resumes_from_any_iteration(void **state)
     finish_right(first);
 }
 
-static void bellard_gives_the_bits_with_either_word(void **state)
+static void bellard_gives_the_bits_with_either_word(void **)
 {
-    (void)state;
     mpfr_t bits;
     mpfr_init2(bits, mpfr_get_prec(true_pi));
     for (int round = 0; round < 24; round++) {
@@ -258,10 +248,9 @@ static void bellard_gives_the_bits_with_either_word(void **state)
 }
 
 /* Exponents pass 2^32 from the first term on, and cross it in the middle. */
-static void both_words_agree_on_the_terms_of_billions_of_digits(void **state)
+static void both_words_agree_on_the_terms_of_billions_of_digits(void **)
 {
-    (void)state;
-    const uint64_t position = 8000000000, terms = 1000;
+    const uint64_t position = 8'000'000'000, terms = 1000;
     const uint64_t starts[] = {0, (position - UINT32_MAX) / 10 - terms / 2,
                                UINT32_MAX / 10 - terms};
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
@@ -279,21 +268,19 @@ static void both_words_agree_on_the_terms_of_billions_of_digits(void **state)
     }
 }
 
-static void a_billion_digits_fit_eight_gibibytes_with_a_checkpoint(void **state)
+static void a_billion_digits_fit_eight_gibibytes_with_a_checkpoint(void **)
 {
-    (void)state;
-    json_t *params = json_pack("{si}", "digits", 1000000000);
+    json_t *params = json_pack("{si}", "digits", 1'000'000'000);
     const struct job_kind *kind = job_kind_named("pi");
     assert_in_range(kind->need(kind, params).room.memory, 1, (uint64_t)8 << 30);
     json_decref(params);
 }
 
-static void a_new_count_compiles_nothing(void **state)
+static void a_new_count_compiles_nothing(void **)
 {
-    (void)state;
     pi_destroy(start(1, false));
     const struct program *programs = device->programs;
-    finish_right(start(123457, true));
+    finish_right(start(123'457, true));
     assert_ptr_equal(device->programs, programs);
 }
 

@@ -8,13 +8,13 @@
 
 enum { ROOT, ANN, BOB, CAT };
 
-#define SCENARIO(name) static void name(void **state __attribute__((unused)))
+#define SCENARIO(name) static void name(void **)
 #define assert_near(value, expected, tolerance)                                                    \
     assert_true(fabs((value) - (expected)) <= (tolerance))
 
 static struct lab_job *submit_many(struct lab *lab, int64_t user, int count, double seconds)
 {
-    struct lab_job *last = NULL;
+    struct lab_job *last = nullptr;
     for (int i = 0; i < count; i++)
         last = lab_submit(lab, user, seconds);
     return last;
@@ -272,5 +272,5 @@ int main(void)
         cmocka_unit_test(every_job_of_a_random_lab_finishes),
         cmocka_unit_test(checkpoints_come_after_ten_seconds_unless_they_are_slow),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

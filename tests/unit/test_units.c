@@ -7,9 +7,8 @@
 #include "common/units.h"
 #include "tests/unit/rig.h"
 
-static void counts_may_be_typed_in_many_ways(void **state)
+static void counts_may_be_typed_in_many_ways(void **)
 {
-    (void)state;
     const char *const spellings[] = {"270000000", "270M",        "270m",        "2.7e8",
                                      "2.7E+8",    "270_000_000", "270,000,000", "270,000k",
                                      "0.27G",     "0270000000",  "27e7",        "270.0000000M"};
@@ -17,26 +16,24 @@ static void counts_may_be_typed_in_many_ways(void **state)
         struct error error;
         int64_t count = 0;
         assert_true(parse_count(spellings[i], "it", &count, &error));
-        assert_int_equal(count, 270000000);
+        assert_int_equal(count, 270'000'000);
     }
 }
 
-static void counts_are_exact_and_do_not_wrap(void **state)
+static void counts_are_exact_and_do_not_wrap(void **)
 {
-    (void)state;
     struct error error;
     int64_t count;
     assert_true(parse_count("9.007199254740993e15", "it", &count, &error));
-    assert_int_equal(count, 9007199254740993);
+    assert_int_equal(count, 9'007'199'254'740'993);
     assert_true(parse_count("18446744073709551617", "it", &count, &error));
     assert_int_equal(count, INT64_MAX);
     assert_true(parse_count("1e999", "it", &count, &error));
     assert_int_equal(count, INT64_MAX);
 }
 
-static void doubtful_counts_are_refused(void **state)
+static void doubtful_counts_are_refused(void **)
 {
-    (void)state;
     const char *const texts[] = {"",     "0",      "-5",    "0e5",      "1.5",     "1.000", "1,5M",
                                  "1,00", "1,0000", "0,500", "1000,000", "1.2345k", "1e",    "1e-3",
                                  "1MB",  "1 000",  "ten",   "0x10",     "1Mk",     "nan",   ".5M"};
@@ -48,9 +45,8 @@ static void doubtful_counts_are_refused(void **state)
     }
 }
 
-static void sizes_and_durations_take_units(void **state)
+static void sizes_and_durations_take_units(void **)
 {
-    (void)state;
     struct error error;
     uint64_t bytes;
     double seconds;
@@ -66,18 +62,16 @@ static void sizes_and_durations_take_units(void **state)
     }
 }
 
-static void numbers_are_formatted_for_reading(void **state)
+static void numbers_are_formatted_for_reading(void **)
 {
-    (void)state;
     assert_string_equal(format_count(999).text, "999");
-    assert_string_equal(format_count(1234567).text, "1,234,567");
+    assert_string_equal(format_count(1'234'567).text, "1,234,567");
     assert_string_equal(format_size((uint64_t)3 << 29).text, "1.5 GiB");
     assert_string_equal(format_duration(3725).text, "1 h 02 m");
 }
 
-static void control_characters_are_made_harmless(void **state)
+static void control_characters_are_made_harmless(void **)
 {
-    (void)state;
     char *text = text_printable("é\033[2J\n\xc2\x9b!");
     assert_string_equal(text, "é?[2J?\?!");
     free(text);
@@ -93,5 +87,5 @@ int main(void)
         cmocka_unit_test(numbers_are_formatted_for_reading),
         cmocka_unit_test(control_characters_are_made_harmless),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -53,11 +53,11 @@ static void skip_lines(struct input *input, int64_t count)
          count > 0 && (size = pread(input->file, block, sizeof block, input->offset)) > 0;) {
         const char *end = memchr(block, '\n', (size_t)size);
         input->offset += end ? end + 1 - block : size;
-        count -= end != NULL;
+        count -= end != nullptr;
     }
 }
 
-/* Gives the end of the number, or NULL if it is none of that type. */
+/* Gives the end of the number, or nullptr if it is none of that type. */
 static const char *read_number(const char *text, enum dtype dtype, void *element)
 {
     char *end;
@@ -76,7 +76,7 @@ static const char *read_number(const char *text, enum dtype dtype, void *element
                (is_signed || text[0] != '-');
         memcpy(element, &bits, dtype_size(dtype));
     }
-    return fits && end > text && strchr(SEPARATORS, *end) ? end : NULL;
+    return fits && end > text && strchr(SEPARATORS, *end) ? end : nullptr;
 }
 
 static bool read_text(struct input *input, int64_t skipped, struct error *error)
@@ -93,7 +93,7 @@ static bool read_text(struct input *input, int64_t skipped, struct error *error)
     char *text = input->bytes;
     const char *next = text;
     input->bytes = allocate(count, dtype_size(array->dtype));
-    for (; done < count && next; done += next != NULL)
+    for (; done < count && next; done += next != nullptr)
         next = read_number(next + strspn(next, SEPARATORS), array->dtype,
                            (char *)input->bytes + done * dtype_size(array->dtype));
     bool has_more = next && next[strspn(next, SEPARATORS)];

@@ -46,7 +46,7 @@ static bool add_field(json_t *fields, char *line)
 
 bool names_several_files(const char *field)
 {
-    const char *last = field ? strrchr(field, ' ') : NULL;
+    const char *last = field ? strrchr(field, ' ') : nullptr;
     bool ends_in_number = last && last[1] && !last[1 + strspn(last + 1, "-0123456789")];
     return text_equals(field, "LIST") ||
            (ends_in_number &&
@@ -59,16 +59,16 @@ static char *next_line(FILE *file, char **line, size_t *capacity)
     ssize_t length = getline(line, capacity, file);
     while (length > 0 && isspace((unsigned char)(*line)[length - 1]))
         (*line)[--length] = '\0';
-    return length > 0 ? *line : NULL;
+    return length > 0 ? *line : nullptr;
 }
 
 json_t *nrrd_read_fields(struct input *input, struct error *error)
 {
-    char start[sizeof BYTE_ORDER_MARK MAGIC] = "", *line = NULL;
+    char start[sizeof BYTE_ORDER_MARK MAGIC] = "", *line = nullptr;
     size_t capacity = 0;
     if (pread(input->file, start, sizeof start - 1, 0) < 0 || !strstr(start, MAGIC)) {
         (void)input_fails(input, error, "it is no NRRD file");
-        return NULL;
+        return nullptr;
     }
     FILE *file = fdopen(dup(input->file), "r");
     json_t *fields = json_object();
@@ -91,7 +91,7 @@ json_t *nrrd_read_fields(struct input *input, struct error *error)
     (void)input_fails(input, error,
                       "line %d of its header is no field, repeats one, or ends in a lone CR",
                       number);
-    return NULL;
+    return nullptr;
 }
 
 static enum dtype dtype_spelt(const char *type)
@@ -129,7 +129,7 @@ bool nrrd_read_array(struct input *input, const json_t *fields, struct error *er
     if (array->dtype == DTYPES)
         return input_fails(input, error, "its type is '%s', which gpuctl cannot read", type);
     array->rank = nrrd_numbers(&sizes, lengths, MAX_RANK);
-    bool is_right = array->rank > 0 && !*sizes && strtod(dimension, NULL) == array->rank;
+    bool is_right = array->rank > 0 && !*sizes && strtod(dimension, nullptr) == array->rank;
     for (int axis = 0; is_right && axis < array->rank; axis++) {
         is_right = lengths[axis] >= 0 && lengths[axis] == floor(lengths[axis]);
         array->shape[axis] = is_right ? (uint64_t)fmin(lengths[axis], 0x1p53) : 0;

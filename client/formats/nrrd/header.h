@@ -4,11 +4,11 @@
 
 #include "client/formats/input.h"
 
-/* The fields, with their names in lower case and without spaces; or NULL. It leaves the input's
+/* The fields, with their names in lower case and without spaces; or nullptr. It leaves the input's
  * offset after the header. */
 json_t *nrrd_read_fields(struct input *input, struct error *error);
 
-/* Whether a "data file" is a list or a pattern with its numbers. NULL is not. */
+/* Whether a "data file" is a list or a pattern with its numbers. nullptr is not. */
 bool names_several_files(const char *field);
 
 /* Fills in the input's array, with its placement. */

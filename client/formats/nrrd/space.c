@@ -26,7 +26,7 @@ int nrrd_numbers(const char **text, double *numbers, int most)
 /* "(1,0,0)" or "none". Only three parts are kept. */
 static enum vector_form read_vector(const char **text, int length, double vector[3])
 {
-    double parts[MAX_RANK] = {0};
+    double parts[MAX_RANK] = {};
     *text += strspn(*text, BLANKS);
     if (strncmp(*text, "none", strlen("none")) == 0) {
         *text += strlen("none");
@@ -80,7 +80,7 @@ static bool read_directions(const json_t *fields, int rank, struct placement *pl
     bool has_time =
         space && *space && (strcasestr(space, "time") || strchr("tT", space[strlen(space) - 1]));
     int length = space       ? 3 + has_time
-                 : dimension ? (int)strtol(dimension, NULL, 10)
+                 : dimension ? (int)strtol(dimension, nullptr, 10)
                              : 0,
         count = 0, axis = 0;
     double vector[3];

@@ -18,16 +18,17 @@ static const char *after_digits(const char *text)
     return text;
 }
 
-/* strtod, without its hexadecimal numbers, leading spaces and overflows. NULL if there is none. */
+/* strtod, without its hexadecimal numbers, leading spaces and overflows. nullptr if there is none.
+ */
 static const char *read_real(const char *text, double *value)
 {
     const char *digits = text + (*text == '-' || *text == '+');
     char *end;
     if (isspace((unsigned char)*text) || (digits[0] == '0' && tolower(digits[1]) == 'x'))
-        return NULL;
+        return nullptr;
     errno = 0;
     *value = strtod(text, &end);
-    return end == text || (errno == ERANGE && isinf(*value)) ? NULL : end;
+    return end == text || (errno == ERANGE && isinf(*value)) ? nullptr : end;
 }
 
 static bool is_imaginary_unit(const char *text, bool in_brackets)
@@ -76,7 +77,7 @@ struct cell read_cell(const char *text)
     const char *digits = text + (*text == '-' || *text == '+'), *mark = after_digits(digits);
     if (!*mark && mark > digits) {
         errno = 0;
-        cell.integer = strtoll(text, NULL, 10);
+        cell.integer = strtoll(text, nullptr, 10);
         if (errno == 0)
             return (struct cell){CELL_INTEGER, NO_CLUE, cell.integer, (double)cell.integer};
         cell.clue = HUGE_INTEGER;

@@ -2,7 +2,6 @@
 #ifndef GPUD_CLIENT_FORMATS_TABLE_CELL_H
 #define GPUD_CLIENT_FORMATS_TABLE_CELL_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #define DIGITS "0123456789"

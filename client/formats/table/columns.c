@@ -49,7 +49,7 @@ static bool find_named_column(const struct layout *layout, const struct sampled_
                               size_t *column, struct error *error)
 {
     const char *name = layout->input->selector;
-    const struct row *nearest = NULL;
+    const struct row *nearest = nullptr;
     for (const struct sampled_row *above = body; above > layout->sample->rows;) {
         const struct row *header = &(--above)->row;
         bool is_shifted = lacks_row_names(layout, header);
@@ -74,7 +74,7 @@ static bool find_named_column(const struct layout *layout, const struct sampled_
 static bool pick_column(struct layout *layout, const struct sampled_row *body, struct error *error)
 {
     const char *selector = layout->input->selector;
-    size_t count = layout->sample->model->row.count, column = strtoul(selector, NULL, 10) - 1;
+    size_t count = layout->sample->model->row.count, column = strtoul(selector, nullptr, 10) - 1;
     if (!*selector)
         return input_fails(layout->input, error, "a column's name or number must follow the colon");
     if (selector[strspn(selector, DIGITS)] && !find_named_column(layout, body, &column, error))

@@ -5,7 +5,8 @@
 #include "client/formats/table/cell.h"
 #include "client/formats/table/layout.h"
 
-struct part {
+/* Aligned so that no two threads share a cache line. */
+struct [[gnu::aligned(64)]] part {
     const struct layout *layout;
     const char *start, *end;
 
@@ -15,7 +16,7 @@ struct part {
     bool has_fractions; /* anything written other than as an integer */
     const char *first_row_with[NO_CLUE + 1];
     struct error error;
-} __attribute__((aligned(64))); /* so that no two threads share a cache line */
+};
 
 /* Stops at the first error. The caller frees the numbers. */
 void read_part(struct part *part);

@@ -152,7 +152,7 @@ static bool check_commas(const struct layout *layout, const struct sampled_row *
 
 const struct sampled_row *find_body(const struct layout *layout, struct error *error)
 {
-    const struct sampled_row *rows = layout->sample->rows, *whole = rows, *header = NULL;
+    const struct sampled_row *rows = layout->sample->rows, *whole = rows, *header = nullptr;
     while (is_comment(layout, &whole->row) || !has_right_length(layout, &whole->row) ||
            first_gap(layout, whole) >= 0)
         whole++;
@@ -167,8 +167,8 @@ const struct sampled_row *find_body(const struct layout *layout, struct error *e
     }
     for (const struct sampled_row *row = body; row < whole; row++)
         if (!check_incomplete(layout, row, header, error))
-            return NULL;
+            return nullptr;
     bool is_clear = (!header || check_last_header(layout, header, error)) &&
                     check_commas(layout, body, header, error);
-    return is_clear ? body : NULL;
+    return is_clear ? body : nullptr;
 }

@@ -4,7 +4,7 @@
 
 #include "client/formats/table/layout.h"
 
-/* The first row of data, or NULL. */
+/* The first row of data, or nullptr. */
 const struct sampled_row *find_body(const struct layout *layout, struct error *error);
 
 #endif

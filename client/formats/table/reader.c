@@ -126,8 +126,8 @@ static struct array shape_of(const struct part *all)
 
 bool read_table(struct input *input, struct error *error)
 {
-    struct layout layout = {0};
-    struct part parts[MAX_THREADS] = {0};
+    struct layout layout = {};
+    struct part parts[MAX_THREADS] = {};
     size_t size;
     bool is_read = input_read_rest(input, &size, error) &&
                    find_layout(&layout, input, input->bytes, size, error) &&

@@ -48,9 +48,8 @@ static void on_cell(void *bytes, size_t size, void *context)
     row->count++;
 }
 
-static void on_row(int terminator, void *context)
+static void on_row(int, void *context)
 {
-    (void)terminator;
     ((struct row_reader *)context)->row_has_ended = true;
 }
 

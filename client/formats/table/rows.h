@@ -4,7 +4,6 @@
 #define GPUD_CLIENT_FORMATS_TABLE_ROWS_H
 
 #include <csv.h>
-#include <stdbool.h>
 #include <string.h>
 
 struct row {

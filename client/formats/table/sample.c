@@ -28,7 +28,7 @@ static void add_row(struct sample *sample, struct row *row, char decimal)
     struct sampled_row *sampled = &sample->rows[sample->count++];
     const char *text = row->cells;
     *sampled = (struct sampled_row){*row};
-    row->cells = NULL;
+    row->cells = nullptr;
     row->capacity = 0;
     for (size_t i = 0; i < MIN(row->count, SAMPLED_COLUMNS); i++, text = next_cell(text)) {
         struct cell cell = read_cell(text);
@@ -128,7 +128,7 @@ struct sample *sample_take(const char *text, const char *end, char decimal)
                             (*delimiter == ';' && decimal == ',') ||
                             (*delimiter == ' ' && memchr(text, '\t', (size_t)(stop - text)));
         struct sample *other =
-            is_candidate ? sample_by(*delimiter, text, stop, end, decimal) : NULL;
+            is_candidate ? sample_by(*delimiter, text, stop, end, decimal) : nullptr;
         bool is_better = other && explains_more(other, best);
         sample_free(is_better ? best : other);
         best = is_better ? other : best;

@@ -22,7 +22,7 @@ struct sample {
     size_t count;
     struct sampled_row rows[SAMPLED_ROWS];
     /* The first of the rows, alike in their length and in where they have numbers, that hold the
-     * most digits; NULL if no row has a number. */
+     * most digits; nullptr if no row has a number. */
     const struct sampled_row *model;
     size_t digits;
     unsigned clues;

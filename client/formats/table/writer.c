@@ -24,7 +24,8 @@ static char *print_real(char *text, double value, bool single, bool needs_point)
         return stpcpy(text, "nan");
     for (int digits = single ? FLT_DIG : DBL_DIG; digits <= most; digits++) {
         length = snprintf(text, LONGEST_REAL, "%.*g", digits, value);
-        if (digits < most && (single ? (float)strtod(text, NULL) : strtod(text, NULL)) == value)
+        if (digits < most &&
+            (single ? (float)strtod(text, nullptr) : strtod(text, nullptr)) == value)
             break;
     }
     return stpcpy(text + length, needs_point && !strpbrk(text, ".en") ? ".0" : "");

@@ -99,10 +99,10 @@ void engine_init(struct engine *engine, struct device *device, const struct shap
 struct demand engine_demand(bool doubles, computation *compute, const void *request)
 {
     const struct shape *shapes[] = {&shape_cpu, &shape_gpu, &shape_compact};
-    struct demand demand = {0};
+    struct demand demand = {};
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         struct engine engine;
-        engine_init(&engine, NULL, shapes[i], doubles, compute, request);
+        engine_init(&engine, nullptr, shapes[i], doubles, compute, request);
         uint64_t memory = engine.table_bytes;
         for (enum slot slot = 0; slot < SLOTS; slot++) {
             memory += engine.slots[slot].bytes;
@@ -120,7 +120,7 @@ void engine_record(struct engine *engine, computation *compute, const void *requ
 {
     engine->device->recording = &engine->script;
     engine->result = compute(engine, request);
-    engine->device->recording = NULL;
+    engine->device->recording = nullptr;
 }
 
 bool engine_step(struct engine *engine)

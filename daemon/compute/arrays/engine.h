@@ -102,7 +102,7 @@ unsigned engine_items(const struct engine *engine, enum array_program program);
 #define GROUPS(count) GRID(count, 1, 1)
 #define SPANS(count) GROUPS(((uint64_t)(count) + SPAN - 1) / SPAN)
 #define RUN(engine, program, name, grid, ...)                                                      \
-    engine_launch(engine, program, name, grid, (const struct argument[]){__VA_ARGS__, {NULL, 0}})
+    engine_launch(engine, program, name, grid, (const struct argument[]){__VA_ARGS__, {nullptr, 0}})
 
 void engine_launch(struct engine *engine, enum array_program program, const char *name,
                    struct grid grid, const struct argument *arguments);

@@ -98,7 +98,7 @@ static void apply_filter(struct residues *residues, const struct exact_convoluti
         uint64_t count = MIN(residues->at_a_time, blocks->for_each_filter - done);
         cl_mem data = cut(residues, SLOT_WORK, task->signal, blocks->signals, first, count);
         if (!engine->rehearsing)
-            ntt_multiply(&engine->ntt, residues->plan, data, spectrum, NULL);
+            ntt_multiply(&engine->ntt, residues->plan, data, spectrum, nullptr);
         run_top_levels(residues, "top_levels_inverse", SLOT_WORK);
         residues->pass.tiling = blocks->outputs;
         struct grid grid = tiling_select(&residues->pass.tiling, first, count);

@@ -2,8 +2,6 @@
 #ifndef GPUD_COMPUTE_ARRAYS_FFT_PLAN_H
 #define GPUD_COMPUTE_ARRAYS_FFT_PLAN_H
 
-#include <stdbool.h>
-
 #include "daemon/compute/arrays/divisor.h"
 
 #define MAX_PASSES 8

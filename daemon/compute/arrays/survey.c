@@ -48,7 +48,7 @@ static uint32_t largest_below(struct surveyor *surveyor, uint32_t ceiling)
     if (engine->rehearsing)
         return 0;
 
-    engine->device->recording = NULL;
+    engine->device->recording = nullptr;
     device_write(engine->device, report, 0, &zero, sizeof zero);
     RUN(engine, PROGRAM_ELEMENTS, "survey", GROUPS(howmany(count, SURVEY_SPAN)), BUFFER(report),
         READS(engine, surveyor->slot), VALUE(dtype), VALUE(count), VALUE(ceiling));

@@ -54,7 +54,7 @@ static const struct compound *compound_named(const char *name)
     for (size_t i = 0; i < COUNT_OF(compounds); i++)
         if (strcmp(compounds[i].name, name) == 0)
             return &compounds[i];
-    return NULL;
+    return nullptr;
 }
 
 bool is_function(const char *name)

@@ -68,7 +68,7 @@ struct map *map_create(const struct map_request *request, struct error *error)
     if (is_right && (request->steps == 0 || prepare_steps(map, error)))
         return map;
     map_destroy(map);
-    return NULL;
+    return nullptr;
 }
 
 void map_destroy(struct map *map)

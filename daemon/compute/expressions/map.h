@@ -4,7 +4,7 @@
 
 #include "daemon/compute/expressions/formula.h"
 
-#define MAX_STEPS 4000000000U
+#define MAX_STEPS 4'000'000'000U
 
 struct map_request {
     const char *text;
@@ -33,7 +33,8 @@ struct map_demand {
     bool has_doubles;
 };
 
-/* Needs no device. NULL if the expression has a mistake. What the request points to must last. */
+/* Needs no device. nullptr if the expression has a mistake. What the request points to must last.
+ */
 struct map *map_create(const struct map_request *request, struct error *error);
 void map_destroy(struct map *map);
 struct map_demand map_demand(const struct map *map);

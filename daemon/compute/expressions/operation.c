@@ -50,9 +50,8 @@ static double real_quotient_of(double a, double b)
     return a / b;
 }
 
-static double complex negative_of(double complex a, double complex b)
+static double complex negative_of(double complex a, double complex)
 {
-    (void)b;
     return -a;
 }
 
@@ -61,9 +60,9 @@ static double complex negative_of(double complex a, double complex b)
 #define CHECKED(condition) .fails_if = (condition), .complaint = "overflows"
 #define ORDERING(name, sign) {name, 2, "$a " sign " $b", "$a " sign " $b", .gives = GIVES_TRUTH}
 #define ROUNDING(name, call) {name, 1, "$a", #call "($a)", .range = range_same, .of_real = (call)}
-#define REAL(name, call) {name, 1, NULL, #call "($a)", .of_real = (call)}
-#define REAL_OF_TWO(name, call) {name, 2, NULL, #call "($a, $b)", .of_reals = (call)}
-#define ANALYTIC(call) {#call, 1, NULL, #call "($a)", "c" #call "_$T($a)", .of_real = (call)}
+#define REAL(name, call) {name, 1, nullptr, #call "($a)", .of_real = (call)}
+#define REAL_OF_TWO(name, call) {name, 2, nullptr, #call "($a, $b)", .of_reals = (call)}
+#define ANALYTIC(call) {#call, 1, nullptr, #call "($a)", "c" #call "_$T($a)", .of_real = (call)}
 
 /* The functions that end in $T are in kernels/map_integers.cl and map_floats.cl. */
 static const struct operation operations[] = {
@@ -73,11 +72,11 @@ static const struct operation operations[] = {
      CHECKED("difference_overflows($a, $b)"), .of_complexes = difference_of},
     {"multiply", 2, "$a * $b", "$a * $b", "cproduct_$T($a, $b)", range_product,
      CHECKED("product_overflows($a, $b)"), .of_complexes = product_of},
-    {"divide", 2, NULL, "$a / $b", "cquotient_$T($a, $b)", .guard = &nonzero_guard,
+    {"divide", 2, nullptr, "$a / $b", "cquotient_$T($a, $b)", .guard = &nonzero_guard,
      .of_reals = real_quotient_of, .of_complexes = quotient_of},
-    {"floor_divide", 2, "quotient_$T($a, $b)", "quotient_$T($a, $b)", NULL, range_quotient,
+    {"floor_divide", 2, "quotient_$T($a, $b)", "quotient_$T($a, $b)", nullptr, range_quotient,
      CHECKED("$a == LONG_MIN && $b == -1"), &nonzero_guard},
-    {"mod", 2, "remainder_$T($a, $b)", "remainder_$T($a, $b)", NULL, range_remainder,
+    {"mod", 2, "remainder_$T($a, $b)", "remainder_$T($a, $b)", nullptr, range_remainder,
      .guard = &nonzero_guard},
     {"power", 2, "power($a, $b)", "pow($a, $b)", "cpower_$T($a, $b)", range_power,
      CHECKED("power_overflows($a, $b)"), &exponent_guard, .of_reals = pow},
@@ -85,9 +84,9 @@ static const struct operation operations[] = {
      .of_complexes = negative_of},
     {"abs", 1, "$a < 0 ? -$a : $a", "fabs($a)", "hypot($a.x, $a.y)", range_absolute,
      CHECKED("$a == LONG_MIN"), .gives = GIVES_PART, .of_real = fabs},
-    {"sign", 1, "($a > 0) - ($a < 0)", "isnan($a) ? $a : ($a > 0) - ($a < 0)", NULL, range_sign},
-    {"minimum", 2, "min($a, $b)", "least_$T($a, $b)", NULL, range_minimum},
-    {"maximum", 2, "max($a, $b)", "most_$T($a, $b)", NULL, range_maximum},
+    {"sign", 1, "($a > 0) - ($a < 0)", "isnan($a) ? $a : ($a > 0) - ($a < 0)", nullptr, range_sign},
+    {"minimum", 2, "min($a, $b)", "least_$T($a, $b)", nullptr, range_minimum},
+    {"maximum", 2, "max($a, $b)", "most_$T($a, $b)", nullptr, range_maximum},
     {"where", 3, EVERYWHERE("$a ? $b : $c"), range_union},
 
     {"bitwise_and", 2, "$a & $b", .range = range_and},
@@ -112,7 +111,7 @@ static const struct operation operations[] = {
     {"real", 1, "$a", "$a", "$a.x", range_same, .gives = GIVES_PART},
     {"imag", 1, "0", "0", "$a.y", range_zero, .gives = GIVES_PART},
     {"conj", 1, "$a", "$a", "pair_$T($a.x, -$a.y)", range_same},
-    {"angle", 1, NULL, "atan2(($T)0, $a)", "atan2($a.y, $a.x)", .gives = GIVES_PART},
+    {"angle", 1, nullptr, "atan2(($T)0, $a)", "atan2($a.y, $a.x)", .gives = GIVES_PART},
 
     ROUNDING("floor", floor), ROUNDING("ceil", ceil), ROUNDING("trunc", trunc),
     ROUNDING("round", rint),
@@ -123,14 +122,14 @@ static const struct operation operations[] = {
     REAL("cbrt", cbrt), REAL("exp2", exp2), REAL("expm1", expm1), REAL("log1p", log1p),
     REAL("erf", erf), REAL("erfc", erfc),
     REAL_OF_TWO("arctan2", atan2), REAL_OF_TWO("hypot", hypot), REAL_OF_TWO("copysign", copysign),
-    {"degrees", 1, NULL, "degrees($a)"}, {"radians", 1, NULL, "radians($a)"},
-    {"sinc", 1, NULL, "$a == 0 ? 1 : sinpi($a) / ($a * PI_$T)"},
+    {"degrees", 1, nullptr, "degrees($a)"}, {"radians", 1, nullptr, "radians($a)"},
+    {"sinc", 1, nullptr, "$a == 0 ? 1 : sinpi($a) / ($a * PI_$T)"},
 
     {"sum", 1, EVERYWHERE("sum_in(*total)"), range_unbounded, CHECKED("total_overflows(*total)"),
      .reduction = REDUCES_TO_SUM},
     {"mean", 1, EVERYWHERE("mean_in(*total, site->pass->count)"), .reduction = REDUCES_TO_SUM},
-    {"min", 1, "total->value", "total->value", NULL, range_same, .reduction = REDUCES_TO_LEAST},
-    {"max", 1, "total->value", "total->value", NULL, range_same, .reduction = REDUCES_TO_MOST},
+    {"min", 1, "total->value", "total->value", nullptr, range_same, .reduction = REDUCES_TO_LEAST},
+    {"max", 1, "total->value", "total->value", nullptr, range_same, .reduction = REDUCES_TO_MOST},
 };
 
 static const char *const synonyms[][2] = {
@@ -149,5 +148,5 @@ const struct operation *operation_named(const char *name)
     for (size_t i = 0; i < COUNT_OF(operations); i++)
         if (strcmp(operations[i].name, name) == 0)
             return &operations[i];
-    return NULL;
+    return nullptr;
 }

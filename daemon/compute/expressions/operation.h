@@ -38,7 +38,7 @@ extern const struct operation constant_operation, input_operation, index_operati
     to_real_operation, to_complex_operation, to_integer_operation, nonzero_guard, exponent_guard,
     shift_guard, range_guard;
 
-/* NULL if there is none. */
+/* nullptr if there is none. */
 const struct operation *operation_named(const char *name);
 
 #endif

@@ -30,8 +30,8 @@ static const struct infix {
     const char *symbol, *operation;
     enum precedence precedence;
 } infixes[] = {
-    {"or", NULL, OR},
-    {"and", NULL, AND},
+    {"or", nullptr, OR},
+    {"and", nullptr, AND},
     {"<", "less", COMPARISON},
     {"<=", "less_equal", COMPARISON},
     {"==", "equal", COMPARISON},
@@ -52,11 +52,11 @@ static const struct infix {
     {"**", "power", POWER},
 };
 
-static const char *const indices[] = {"i", "j", "k", NULL};
-static const char *const truths[] = {"False", "True", NULL};
-static const char *const real_names[] = {"pi", "e", "inf", "nan", NULL};
+static const char *const indices[] = {"i", "j", "k", nullptr};
+static const char *const truths[] = {"False", "True", nullptr};
+static const char *const real_names[] = {"pi", "e", "inf", "nan", nullptr};
 static const double real_values[] = {M_PI, M_E, INFINITY, NAN};
-static const char *const modules[] = {"np", "numpy", "math", NULL};
+static const char *const modules[] = {"np", "numpy", "math", nullptr};
 
 /* A name that := has given. */
 struct binding {
@@ -109,7 +109,7 @@ static const struct infix *next_infix(const struct parser *parser)
     for (size_t i = 0; i < COUNT_OF(infixes); i++)
         if (is_symbol(&parser->next, infixes[i].symbol))
             return &infixes[i];
-    return NULL;
+    return nullptr;
 }
 
 static int input_named(const struct parser *parser, const char *name)
@@ -163,7 +163,7 @@ static int32_t parse_offset(struct parser *parser)
 static int parse_input(struct parser *parser, const struct token *name, int input)
 {
     const struct array *array = &parser->variables->inputs[input];
-    int32_t offsets[MAX_RANK] = {0};
+    int32_t offsets[MAX_RANK] = {};
     int left = array->rank;
     if (accept(parser, "[")) {
         do
@@ -281,7 +281,7 @@ static int parse_prefixed(struct parser *parser, enum precedence loosest)
     const char *operation = is_not                ? "logical_not"
                             : accept(parser, "-") ? "negative"
                             : accept(parser, "~") ? "invert"
-                                                  : NULL;
+                                                  : nullptr;
     if (!operation && !accept(parser, "+"))
         return parse_atom(parser);
     int value = parse_above(parser, is_not ? NOT : SIGN);

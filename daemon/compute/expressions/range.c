@@ -76,23 +76,18 @@ static int128 shifted_right(int128 a, int128 b)
     return quotient(a, power(2, b));
 }
 
-struct range range_same(struct range a, struct range b)
+struct range range_same(struct range a, struct range)
 {
-    (void)b;
     return a;
 }
 
-struct range range_zero(struct range a, struct range b)
+struct range range_zero(struct range, struct range)
 {
-    (void)a;
-    (void)b;
     return only(0);
 }
 
-struct range range_unbounded(struct range a, struct range b)
+struct range range_unbounded(struct range, struct range)
 {
-    (void)a;
-    (void)b;
     return everything;
 }
 
@@ -106,9 +101,8 @@ struct range range_sum(struct range a, struct range b)
     return range_clamped((struct range){a.low + b.low, a.high + b.high}, everything);
 }
 
-struct range range_negative(struct range a, struct range b)
+struct range range_negative(struct range a, struct range)
 {
-    (void)b;
     return (struct range){-a.high, -a.low};
 }
 
@@ -117,9 +111,8 @@ struct range range_difference(struct range a, struct range b)
     return range_sum(a, range_negative(b, b));
 }
 
-struct range range_inverted(struct range a, struct range b)
+struct range range_inverted(struct range a, struct range)
 {
-    (void)b;
     return range_difference(only(-1), a);
 }
 
@@ -190,15 +183,13 @@ struct range range_xor(struct range a, struct range b)
     return are_single(a, b) ? only(a.low ^ b.low) : as_many_bits(a, b);
 }
 
-struct range range_absolute(struct range a, struct range b)
+struct range range_absolute(struct range a, struct range)
 {
-    (void)b;
     return (struct range){MAX(MAX(a.low, -a.high), 0), magnitude(a)};
 }
 
-struct range range_sign(struct range a, struct range b)
+struct range range_sign(struct range a, struct range)
 {
-    (void)b;
     return range_clamped(a, (struct range){-1, 1});
 }
 

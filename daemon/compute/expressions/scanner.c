@@ -9,7 +9,7 @@
 #define DIGITS "0123456789"
 #define NAME_LETTERS DIGITS "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
-static const char *const keywords[] = {"and", "or", "not", "if", "else", NULL};
+static const char *const keywords[] = {"and", "or", "not", "if", "else", nullptr};
 
 /* The longer ones come first. */
 static const char *const symbols[] = {

@@ -14,7 +14,7 @@
 void tree_init(struct tree *tree, const char *text)
 {
     /* Nodes never move, and those that are not used take no memory. */
-    *tree = (struct tree){text, reallocate(NULL, MAX_NODES, sizeof *tree->nodes), 1};
+    *tree = (struct tree){text, reallocate(nullptr, MAX_NODES, sizeof *tree->nodes), 1};
     tree->nodes[0] = (struct node){&constant_operation, .type = {INTEGERS}};
 }
 

@@ -46,7 +46,8 @@ void tree_init(struct tree *tree, const char *text);
 void tree_clear(struct tree *tree);
 
 /* Records a mistake, with the text and a caret under the span. */
-int tree_fail(struct tree *tree, struct passage span, const char *format, ...) PRINTF_LIKE(3);
+PRINTF_LIKE(3)
+int tree_fail(struct tree *tree, struct passage span, const char *format, ...);
 
 /* Works out `scope`, `may_fail` and `is_strong`, and gives the index of the node or of its equal.
  */

@@ -41,7 +41,7 @@ static struct basis centred_basis(const struct volume *volume)
     struct placement placement = placement_facing_forward(volume->array.placement);
     struct basis basis = volume_basis(volume, &placement);
     double finest = finest_of(&basis);
-    basis.origin = (struct vector){0};
+    basis.origin = (struct vector){};
     for (int axis = 0; axis < 3; axis++) {
         basis.axes[axis] = scaled(basis.axes[axis], 1 / finest);
         basis.origin =
@@ -99,8 +99,9 @@ static struct outline outline_of(const struct camera *camera, const struct volum
         if (first < end)
             outline_row(&outline, camera, lattice, row, first, end);
     }
-    return ramp && outline.height.low > outline.height.high ? outline_of(camera, volume, NULL, axes)
-                                                            : outline;
+    return ramp && outline.height.low > outline.height.high
+               ? outline_of(camera, volume, nullptr, axes)
+               : outline;
 }
 
 static double middle(struct interval interval)

@@ -25,7 +25,7 @@ struct camera {
     double pixel; /* its side in space */
 };
 
-/* Frames the bricks that reach above the ramp's base, or with NULL just the whole volume. */
+/* Frames the bricks that reach above the ramp's base, or with nullptr just the whole volume. */
 struct camera camera_for(const struct shot *shot, const struct volume *volume,
                          const struct ramp *ramp);
 

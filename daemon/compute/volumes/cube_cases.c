@@ -1,7 +1,6 @@
 #include "daemon/compute/volumes/cube_cases.h"
 
 #include <assert.h>
-#include <stdbool.h>
 #include <string.h>
 
 #define EDGE_CODES 24

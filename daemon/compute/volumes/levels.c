@@ -24,7 +24,7 @@ static double extreme_without_strays(const struct volume *volume, float sign)
 /* One round of Ridler and Calvard's method. A side with no samples is taken to lie at its end. */
 static void split(struct levels *levels, const float *samples)
 {
-    double sums[2] = {0}, counts[2] = {0};
+    double sums[2] = {0}, counts[2] = {};
     for (const float *sample = samples; sample < samples + INNER_SAMPLES; sample++) {
         if (!is_sound(*sample))
             continue;

@@ -10,7 +10,7 @@
 #include "daemon/compute/volumes/cube_cases.h"
 #include "daemon/compute/volumes/levels.h"
 
-#define USUAL_TRIANGLES ((uint64_t)16000000)
+#define USUAL_TRIANGLES ((uint64_t)16'000'000)
 #define LONGEST_HEADER 512
 
 /* The bits go on for a row and a word, so that every cell's corners can be read. */

@@ -87,7 +87,7 @@ bool render_prepare(struct render *render, struct volume *volume, struct error *
     struct transfer transfer = {{0, 1}};
     if (request->mode == RENDER_MIP) {
         volume_replace(volume, NAN, NAN);
-        render->camera = camera_for(&request->shot, volume, NULL);
+        render->camera = camera_for(&request->shot, volume, nullptr);
     } else if (transfer_choose(&transfer, &request->transfer, volume,
                                request->mode == RENDER_COMPOSITE, error)) {
         volume_mend(volume, transfer.ramp);

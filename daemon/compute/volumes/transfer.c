@@ -98,7 +98,7 @@ bool transfer_choose(struct transfer *transfer, const struct transfer_request *r
                      struct volume *volume, bool is_composite, struct error *error)
 {
     bool has_level = !isnan(request->level);
-    *transfer = (struct transfer){0};
+    *transfer = (struct transfer){};
     if (!isnan(request->range[0])) {
         transfer->ramp = ramp_between(request->range[0], request->range[1], false);
         return true;
