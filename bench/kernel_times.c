@@ -16,10 +16,10 @@
 #include "common/memory.h"
 #include "daemon/jobs/array_job.h"
 
-#define MAX_LAUNCHES 100'000
-#define FEWEST_RUNS 3
-#define SECONDS_OF_RUNS 0.1
-#define REPLAYS 50
+constexpr int MAX_LAUNCHES = 100'000;
+constexpr int FEWEST_RUNS = 3;
+constexpr double SECONDS_OF_RUNS = 0.1;
+constexpr int REPLAYS = 50;
 
 struct trial {
     const struct job_kind *kind;

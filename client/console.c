@@ -10,9 +10,9 @@
 #include "common/text.h"
 #include "common/units.h"
 
-#define MAX_COLUMNS 16
-#define BAR_WIDTH 30
-#define METER_SECONDS 0.1
+constexpr int MAX_COLUMNS = 16;
+constexpr int BAR_WIDTH = 30;
+constexpr double METER_SECONDS = 0.1;
 #define CLEAR_LINE "\r\033[K"
 
 static bool progress_is_showing;

@@ -7,8 +7,8 @@
 #include "common/memory.h"
 #include "common/relay.h"
 
-#define RUNNERS 2
-#define MOST_TRIES_WITHOUT_GAIN 3
+constexpr int RUNNERS = 2;
+constexpr int MOST_TRIES_WITHOUT_GAIN = 3;
 
 struct download {
     struct link *link;

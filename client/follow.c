@@ -11,8 +11,8 @@
 #include "common/text.h"
 #include "common/units.h"
 
-#define REDRAW_SECONDS 0.1
-#define QUIET_SECONDS 2
+constexpr double REDRAW_SECONDS = 0.1;
+constexpr double QUIET_SECONDS = 2;
 
 static char *describe_pace(const json_t *job)
 {

@@ -10,7 +10,7 @@
 #include "common/text.h"
 
 #define FRAME_MARK "{frame}"
-#define FEWEST_DIGITS 3
+constexpr int FEWEST_DIGITS = 3;
 
 struct batch {
     const struct result *result;

@@ -11,8 +11,8 @@
 #include "common/text.h"
 #include "common/units.h"
 
-#define FIRST_LONG_OPTION 256
-#define WORD 1 /* what getopt calls an argument that is no option */
+constexpr int FIRST_LONG_OPTION = 256;
+constexpr int WORD = 1; /* what getopt calls an argument that is no option */
 
 /* Each digit is an option, only so that "-5" can be passed on as a word. */
 #define SHORT_OPTIONS "-:ho:0::1::2::3::4::5::6::7::8::9::"

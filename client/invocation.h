@@ -72,26 +72,27 @@ typedef uint64_t option_set;
 static_assert(OPTIONS < 64, "an option_set has a bit for each option");
 
 #define WITH(name) ((option_set)1 << OPTION_##name)
-#define COMMON_OPTIONS (WITH(SOCKET) | WITH(PRIVATE) | WITH(HELP) | WITH(VERSION))
-#define SHADING_OPTIONS (WITH(COLORMAP) | WITH(RANGE))
-#define OUTPUT_OPTIONS (WITH(OUTPUT) | WITH(RATE) | SHADING_OPTIONS)
-#define FILTER_OPTIONS                                                                             \
-    (WITH(ALL) | WITH(DONE) | WITH(FAILED) | WITH(CANCELLED) | WITH(OLDER_THAN) | WITH(USER))
-#define DAEMON_OPTIONS (WITH(CHECKPOINT_INTERVAL) | WITH(DEVICE_MEMORY))
-#define SOLO_OPTIONS (WITH(STATE_DIR) | WITH(REQUEUE) | DAEMON_OPTIONS)
-#define SLURM_OPTIONS (WITH(DIR) | WITH(FROM) | WITH(WAIT) | WITH(DRY_RUN))
-#define TRANSFORM_OPTIONS (WITH(AXES) | WITH(DECIMAL) | WITH(N) | WITH(NORM) | WITH(SHIFT))
-#define CONVOLUTION_OPTIONS (WITH(AXES) | WITH(DECIMAL) | WITH(MODE) | WITH(METHOD))
-#define MAP_OPTIONS (WITH(DECIMAL) | WITH(SHAPE) | WITH(STEPS) | WITH(EDGE) | WITH(DTYPE))
-#define VOLUME_OPTIONS (WITH(LEVEL) | WITH(INSIDE) | WITH(SPACING))
-#define MESH_OPTIONS (VOLUME_OPTIONS | WITH(MAX_TRIANGLES))
-#define RENDER_OPTIONS                                                                             \
-    (VOLUME_OPTIONS | SHADING_OPTIONS | WITH(MODE) | WITH(SIZE) | WITH(AZIMUTH) |                  \
-     WITH(ELEVATION) | WITH(ZOOM) | WITH(FRAMES) | WITH(CLIP) | WITH(OPACITY) | WITH(STEP_SIZE) |  \
-     WITH(BACKGROUND))
-#define KIND_OPTIONS (((option_set)1 << OPTIONS) - WITH(HEX))
-#define JOB_OPTIONS                                                                                \
-    (WITH(NAME) | WITH(PRIORITY) | WITH(DEVICE) | WITH(TIME_LIMIT) | WITH(AFTER) | KIND_OPTIONS)
+constexpr option_set COMMON_OPTIONS = WITH(SOCKET) | WITH(PRIVATE) | WITH(HELP) | WITH(VERSION);
+constexpr option_set SHADING_OPTIONS = WITH(COLORMAP) | WITH(RANGE);
+constexpr option_set OUTPUT_OPTIONS = WITH(OUTPUT) | WITH(RATE) | SHADING_OPTIONS;
+constexpr option_set FILTER_OPTIONS =
+    WITH(ALL) | WITH(DONE) | WITH(FAILED) | WITH(CANCELLED) | WITH(OLDER_THAN) | WITH(USER);
+constexpr option_set DAEMON_OPTIONS = WITH(CHECKPOINT_INTERVAL) | WITH(DEVICE_MEMORY);
+constexpr option_set SOLO_OPTIONS = WITH(STATE_DIR) | WITH(REQUEUE) | DAEMON_OPTIONS;
+constexpr option_set SLURM_OPTIONS = WITH(DIR) | WITH(FROM) | WITH(WAIT) | WITH(DRY_RUN);
+constexpr option_set TRANSFORM_OPTIONS =
+    WITH(AXES) | WITH(DECIMAL) | WITH(N) | WITH(NORM) | WITH(SHIFT);
+constexpr option_set CONVOLUTION_OPTIONS = WITH(AXES) | WITH(DECIMAL) | WITH(MODE) | WITH(METHOD);
+constexpr option_set MAP_OPTIONS =
+    WITH(DECIMAL) | WITH(SHAPE) | WITH(STEPS) | WITH(EDGE) | WITH(DTYPE);
+constexpr option_set VOLUME_OPTIONS = WITH(LEVEL) | WITH(INSIDE) | WITH(SPACING);
+constexpr option_set MESH_OPTIONS = VOLUME_OPTIONS | WITH(MAX_TRIANGLES);
+constexpr option_set RENDER_OPTIONS =
+    VOLUME_OPTIONS | SHADING_OPTIONS | WITH(MODE) | WITH(SIZE) | WITH(AZIMUTH) | WITH(ELEVATION) |
+    WITH(ZOOM) | WITH(FRAMES) | WITH(CLIP) | WITH(OPACITY) | WITH(STEP_SIZE) | WITH(BACKGROUND);
+constexpr option_set KIND_OPTIONS = ((option_set)1 << OPTIONS) - WITH(HEX);
+constexpr option_set JOB_OPTIONS =
+    WITH(NAME) | WITH(PRIORITY) | WITH(DEVICE) | WITH(TIME_LIMIT) | WITH(AFTER) | KIND_OPTIONS;
 
 struct invocation {
     const char *command;

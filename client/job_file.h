@@ -4,7 +4,7 @@
 
 #include "client/job_order.h"
 
-#define MOST_COMPLAINTS 20 /* then the rest of the lines are left unchecked */
+constexpr int MOST_COMPLAINTS = 20; /* then the rest of the lines are left unchecked */
 
 struct job_file {
     struct input input;

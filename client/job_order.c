@@ -5,6 +5,7 @@
 #include "client/formats/formats.h"
 #include "client/job_options.h"
 #include "common/memory.h"
+#include "common/text.h"
 #include "common/units.h"
 
 struct kind;
@@ -151,7 +152,7 @@ static bool check_columns(const struct input *input, const json_t *params, struc
 
 static bool is_job_reference(const char *word)
 {
-    return word[0] == '@' && word[1] && !word[1 + strspn(word + 1, "0123456789")];
+    return word[0] == '@' && word[1] && !word[1 + strspn(word + 1, DIGITS)];
 }
 
 static bool is_descriptor(const char *word)

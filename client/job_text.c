@@ -6,7 +6,7 @@
 #include "common/text.h"
 #include "common/units.h"
 
-#define SHOWN_OF_EXPRESSION 24
+constexpr int SHOWN_OF_EXPRESSION = 24;
 
 char *job_summary(const json_t *job)
 {

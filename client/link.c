@@ -16,14 +16,14 @@
 #include "common/unix_socket.h"
 
 #define SYSTEM_SOCKET SYSTEM_FOLDER "/" SOCKET_NAME
-#define PATIENCE_SECONDS 300
-#define FIRST_PAUSE_SECONDS 0.02
-#define LONGEST_PAUSE_SECONDS 1
-#define POLL_MILLISECONDS 100
-#define GRACE_MILLISECONDS 2000
+constexpr double PATIENCE_SECONDS = 300;
+constexpr double FIRST_PAUSE_SECONDS = 0.02;
+constexpr double LONGEST_PAUSE_SECONDS = 1;
+constexpr int POLL_MILLISECONDS = 100;
+constexpr int GRACE_MILLISECONDS = 2000;
 
 /* If systemd is restarting the private daemon, it should get there first. */
-#define HEAD_START_SECONDS 3
+constexpr double HEAD_START_SECONDS = 3;
 
 void link_init(struct link *link, const char *socket_path, bool private)
 {

@@ -10,9 +10,9 @@
 
 #include "client/console.h"
 #include "client/interrupt.h"
+#include "common/unix_socket.h"
 
-#define SOCKET_BYTES (2 << 20)
-#define POLL_MILLISECONDS 100
+constexpr int POLL_MILLISECONDS = 100;
 
 uint64_t payload_size(const struct payload *payload)
 {

@@ -16,7 +16,7 @@
 #include "common/unix_socket.h"
 #include <string.h>
 
-#define START_SECONDS 90
+constexpr double START_SECONDS = 90;
 
 /* Not in the runtime folder, which goes at logout while a long job is still running. */
 char *private_socket_path(void)
@@ -95,8 +95,11 @@ int private_daemon_start(const char *socket_path, struct error *error)
         /* Of several commands that start at once, one starts the daemon and the rest find it. */
         fcntl(log, F_SETLKW, &(struct flock){.l_type = F_WRLCK});
         connection = unix_connect(socket_path);
-        if (connection < 0 && (connection = start_and_connect(socket_path, log, error)) >= 0)
-            say("started your private daemon (its log is %s)", log_path);
+        if (connection < 0) {
+            connection = start_and_connect(socket_path, log, error);
+            if (connection >= 0)
+                say("started your private daemon (its log is %s)", log_path);
+        }
         close(log);
     }
     free(log_path);

@@ -6,7 +6,7 @@
 
 #include "common/units.h"
 
-#define BEYOND_ANY_COUNT ((uint64_t)1 << 56)
+constexpr uint64_t BEYOND_ANY_COUNT = (uint64_t)1 << 56;
 
 static const struct {
     const char *name;

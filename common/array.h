@@ -8,10 +8,10 @@
 #include "kernels/dtype.h"
 
 /* Twice this, and a little more, is still a 32-bit index. */
-#define MAX_ELEMENTS ((uint64_t)2'000'000'000)
+constexpr uint64_t MAX_ELEMENTS = 2'000'000'000;
 
 /* Inputs or a result up to this size go in the database, which syncs far quicker than a file. */
-#define SMALL_BYTES 16384
+constexpr int SMALL_BYTES = 16384;
 
 struct array {
     enum dtype dtype;

@@ -6,8 +6,9 @@
 #include <sys/param.h>
 
 #include "common/memory.h"
+#include "common/text.h"
 
-#define COLOR_DIGITS 6
+constexpr int COLOR_DIGITS = 6;
 
 /* Viridis and inferno are by Smith and van der Walt, and coolwarm is by Moreland. */
 static const struct {
@@ -32,7 +33,7 @@ bool parse_color(const char *text, size_t length, uint32_t *color)
     *color = is_white ? 0xffffff : is_black ? 0 : (uint32_t)strtoul(digits, nullptr, 16);
     return is_white || is_black ||
            (digits + COLOR_DIGITS == text + length &&
-            strspn(digits, "0123456789abcdefABCDEF") == COLOR_DIGITS);
+            strspn(digits, DIGITS "abcdefABCDEF") == COLOR_DIGITS);
 }
 
 bool colormap_parse(const char *text, struct colormap *map, struct error *error)
@@ -43,11 +44,12 @@ bool colormap_parse(const char *text, struct colormap *map, struct error *error)
     map->count = 0;
     for (size_t length;; text += length + 1) {
         length = strcspn(text, ",");
-        if (map->count == MAX_COLORS || !parse_color(text, length, &map->colors[map->count++]))
+        if (map->count == MAX_COLORS || !parse_color(text, length, &map->colors[map->count]))
             return FAIL(error, ERROR_PARAMS,
                         "colormap must be gray, amber, viridis, inferno, coolwarm, or up to %d "
                         "colours such as 0000ff,white,ff0000",
                         MAX_COLORS);
+        map->count++;
         if (!text[length])
             return true;
     }

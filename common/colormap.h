@@ -7,7 +7,7 @@
 
 #include "common/error.h"
 
-#define MAX_COLORS 64
+constexpr int MAX_COLORS = 64;
 
 /* 0xRRGGBB at even steps. */
 struct colormap {

@@ -10,7 +10,7 @@
 
 #include "common/text.h"
 
-#define SIZE_WORTH_A_HINT (1 << 20)
+constexpr int SIZE_WORTH_A_HINT = 1 << 20;
 
 void reserve_standard_descriptors(void)
 {

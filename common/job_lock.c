@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define DIRECT_BYTES 4096
+constexpr int DIRECT_BYTES = 4096;
 
 static struct {
     int descriptor;

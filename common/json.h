@@ -72,6 +72,6 @@ static inline bool reals_from_json(const json_t *list, double *values, size_t co
 }
 
 /* Enough digits for a date to ten microseconds, without a double's noise after them. */
-#define JSON_PRECISION JSON_REAL_PRECISION(15)
+constexpr int JSON_PRECISION = JSON_REAL_PRECISION(15);
 
 #endif

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define WORTH_HUGE_PAGES ((size_t)8 << 20)
+constexpr size_t WORTH_HUGE_PAGES = 8 << 20;
 
 /* So large a block has a mapping of its own, and huge pages save most of the time to fill it. */
 static void *present(void *memory, size_t bytes)

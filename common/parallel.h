@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#define MAX_THREADS 16
+constexpr int MAX_THREADS = 16;
 
 /* Calls task(context, 0) to task(context, count - 1), each on a thread, and waits for them all.
  * The first runs on the caller's thread. */

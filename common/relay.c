@@ -9,8 +9,8 @@
 #include "common/parallel.h"
 
 /* A turn usually comes sooner than a sleeping thread could be woken. */
-#define SECONDS_AWAKE 1e-3
-#define LONGEST_SLEEP_SECONDS 5e-3
+constexpr double SECONDS_AWAKE = 1e-3;
+constexpr double LONGEST_SLEEP_SECONDS = 5e-3;
 
 struct race {
     const struct relay *relay;

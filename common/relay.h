@@ -8,7 +8,7 @@
 
 #include <stddef.h>
 
-#define PIECE_BYTES ((size_t)512 << 10)
+constexpr size_t PIECE_BYTES = 512 << 10;
 
 struct piece {
     size_t offset, size;

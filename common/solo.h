@@ -5,7 +5,7 @@
 #define GPUD_COMMON_SOLO_H
 
 #define SOLO_WORD "solo"
-#define SOLO_LOCK 0 /* common/job_lock.h; a worker gets it under the same number */
-#define SOLO_CONNECTION 3
+constexpr int SOLO_LOCK = 0; /* common/job_lock.h; a worker gets it under the same number */
+constexpr int SOLO_CONNECTION = 3;
 
 #endif

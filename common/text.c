@@ -70,8 +70,8 @@ size_t choice_index(const char *const *names, const char *name)
 
 void text_drop_last_character(char *text)
 {
-    size_t end = strlen(text);
-    while (end > 0 && (text[--end] & 0xc0) == 0x80)
-        ;
-    text[end] = '\0';
+    size_t last = strlen(text) - (*text != '\0');
+    while (last > 0 && (text[last] & 0xc0) == 0x80)
+        last--;
+    text[last] = '\0';
 }

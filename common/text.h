@@ -7,6 +7,8 @@
 
 #include "common/error.h"
 
+#define DIGITS "0123456789"
+
 [[gnu::format(printf, 1, 2), gnu::returns_nonnull]]
 char *text_format(const char *format, ...);
 [[gnu::format(printf, 1, 0), gnu::returns_nonnull]]

@@ -10,8 +10,7 @@
 #include <time.h>
 
 #include "common/memory.h"
-
-#define DIGITS "0123456789"
+#include "common/text.h"
 
 static int64_t append_digit(int64_t value, int digit)
 {

@@ -13,7 +13,7 @@
 #include "daemon/base/log.h"
 #include "daemon/configuration.h"
 
-#define EXIT_USAGE 2
+constexpr int EXIT_USAGE = 2;
 #define FIELD(member) offsetof(struct options, member)
 
 static const struct setting {

@@ -13,8 +13,8 @@
 #include "common/text.h"
 #include "common/units.h"
 
-#define DEFAULT_RUNS 3
-#define LONGEST_RUNG_SECONDS 5 /* as foreseen from the rung before */
+constexpr int DEFAULT_RUNS = 3;
+constexpr double LONGEST_RUNG_SECONDS = 5; /* as foreseen from the rung before */
 
 static const int64_t ladder[] = {10000,       100'000,     1'000'000,    10'000'000,
                                  100'000'000, 270'000'000, 1'000'000'000};
@@ -63,7 +63,8 @@ static double time_job(struct bench *bench, const json_t *device, struct error *
                                      false, "keep_time", true));
     for (int64_t run = 0; run < bench->runs; run++) {
         json_decref(job);
-        if (!(job = run_once(bench, error)))
+        job = run_once(bench, error);
+        if (!job)
             return -1;
         best = fmin(best, field_number(job, "compute_seconds"));
         total += field_number(job, "compute_seconds");

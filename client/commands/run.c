@@ -14,7 +14,7 @@
 #include "client/job_text.h"
 
 /* A power cut may spoil files that were not synced, but the inputs are still here. */
-#define MOST_SENDINGS 3
+constexpr int MOST_SENDINGS = 3;
 
 struct run {
     struct link *link;

@@ -15,11 +15,11 @@
 #include "common/job_lock.h"
 #include "common/memory.h"
 
-#define SECONDS_BETWEEN_TRIES 0.25
-#define SECONDS_BETWEEN_DOCKETS 5
+constexpr double SECONDS_BETWEEN_TRIES = 0.25;
+constexpr double SECONDS_BETWEEN_DOCKETS = 5;
 
 /* A job that cannot reach a checkpoint within its time limit must not go round for ever. */
-#define MOST_IDLE_REQUEUES 2
+constexpr int MOST_IDLE_REQUEUES = 2;
 
 struct solo_run {
     struct watcher watcher;

@@ -10,8 +10,8 @@
 #include "client/slurm/waiting.h"
 
 /* Slurm's defaults. Its own complaints name neither. */
-#define USUAL_MOST_TASKS 1000
-#define USUAL_MOST_SCRIPT_BYTES (4 << 20)
+constexpr int USUAL_MOST_TASKS = 1000;
+constexpr size_t USUAL_MOST_SCRIPT_BYTES = 4 << 20;
 
 static bool check_usage(const struct invocation *invocation, struct error *error)
 {

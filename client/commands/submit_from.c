@@ -8,7 +8,7 @@
 #include "client/job_options.h"
 #include "common/units.h"
 
-#define WINDOW 512
+constexpr int WINDOW = 512;
 
 enum round { CHECKING, COMPARING, QUEUEING };
 

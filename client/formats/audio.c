@@ -13,10 +13,10 @@
 #include "common/memory.h"
 #include "common/units.h"
 
-#define MOST_CHANNELS 1024 /* libsndfile's limit */
-#define SAMPLES_AT_A_TIME (64 * MOST_CHANNELS)
-#define LEAST_PLACEHOLDER 0x7fff0000 /* for the size of a WAV that was written to a pipe */
-#define LARGEST_PLAIN_WAV 4'000'000'000U
+constexpr int MOST_CHANNELS = 1024; /* libsndfile's limit */
+constexpr int SAMPLES_AT_A_TIME = 64 * MOST_CHANNELS;
+constexpr int LEAST_PLACEHOLDER = 0x7fff0000; /* for the size of a WAV that was written to a pipe */
+constexpr unsigned LARGEST_PLAIN_WAV = 4'000'000'000;
 
 /* A stream's header may not know its length, so the frames are counted as they come. */
 static bool read_samples(struct input *input, SNDFILE *sound, const SF_INFO *info,

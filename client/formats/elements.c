@@ -6,8 +6,8 @@
 #include "common/memory.h"
 #include "common/parallel.h"
 
-#define TILE 32
-#define ELEMENTS_FOR_A_THREAD ((size_t)1 << 18)
+constexpr int TILE = 32;
+constexpr size_t ELEMENTS_FOR_A_THREAD = 1 << 18;
 
 int64_t integer_at(const void *bytes, enum dtype dtype, uint64_t index)
 {

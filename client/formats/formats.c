@@ -17,7 +17,7 @@ static const struct {
     {"", read_table},
 };
 
-#define ANY_ARRAY (PRODUCT_ARRAY | PRODUCT_PICTURE)
+constexpr int ANY_ARRAY = PRODUCT_ARRAY | PRODUCT_PICTURE;
 
 static const struct output_format output_formats[] = {
     {".png", write_png, suits_png, ANY_ARRAY},

@@ -5,8 +5,8 @@
 
 #define GNUPLOT_PNG "pngcairo"
 #define GNUPLOT_SVG "svg"
-#define PLOT_WIDTH 1200
-#define PLOT_HEIGHT 675
+constexpr int PLOT_WIDTH = 1200;
+constexpr int PLOT_HEIGHT = 675;
 
 typedef void script_writer(FILE *script, const void *context);
 

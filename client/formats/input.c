@@ -8,7 +8,7 @@
 #include "common/memory.h"
 #include "common/text.h"
 
-#define FIRST_READ_BYTES 4096
+constexpr int FIRST_READ_BYTES = 4096;
 
 bool input_open(struct input *input, const char *path, struct error *error)
 {

@@ -9,9 +9,9 @@
 #include "client/formats/voxels.h"
 #include "common/memory.h"
 
-#define MOST_AXES 7
-#define EXTENDER_BYTES 4
-#define TIME_UNIT_SHIFT 3
+constexpr int MOST_AXES = 7;
+constexpr int EXTENDER_BYTES = 4;
+constexpr int TIME_UNIT_SHIFT = 3;
 
 static const int datatypes[DTYPES] = {
     [DTYPE_INT8] = DT_INT8,           [DTYPE_UINT8] = DT_UINT8,

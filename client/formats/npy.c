@@ -12,11 +12,11 @@
 #include "common/units.h"
 
 #define MAGIC "\x93NUMPY"
-#define MAGIC_BYTES 6
-#define SHORT_PREFIX_BYTES 10
-#define LONG_PREFIX_BYTES 12
-#define LONGEST_HEADER (1 << 20)
-#define ALIGNMENT 64
+constexpr int MAGIC_BYTES = 6;
+constexpr int SHORT_PREFIX_BYTES = 10;
+constexpr int LONG_PREFIX_BYTES = 12;
+constexpr int LONGEST_HEADER = 1 << 20;
+constexpr int ALIGNMENT = 64;
 
 /* How the file stores an element, which may not be how the daemon takes it. */
 struct storage {

@@ -10,11 +10,11 @@
 #include "client/formats/pieces.h"
 #include "common/memory.h"
 
-#define PIECE ((size_t)1 << 22)
-#define MEMBER_BYTES ((size_t)1 << 20)
-#define MOST_FRAME_BYTES 32
-#define WITH_GZIP_FRAME 16
-#define USUAL_MEMORY_LEVEL 8
+constexpr size_t PIECE = 1 << 22;
+constexpr size_t MEMBER_BYTES = 1 << 20;
+constexpr int MOST_FRAME_BYTES = 32;
+constexpr int WITH_GZIP_FRAME = 16;
+constexpr int USUAL_MEMORY_LEVEL = 8;
 
 /* A stream that is cut short is an error to the call after the last that gives bytes. */
 static int read_gzip(void *stream, void *bytes, int size)

@@ -8,9 +8,9 @@
 #include "client/formats/gnuplot.h"
 #include "client/formats/shade.h"
 
-#define MOST_CHANNELS 8
-#define BUCKETS ((uint64_t)2 * PLOT_WIDTH)
-#define MOST_PIXELS ((uint64_t)512) /* along each side of a picture */
+constexpr int MOST_CHANNELS = 8;
+constexpr uint64_t BUCKETS = 2 * PLOT_WIDTH;
+constexpr uint64_t MOST_PIXELS = 512; /* along each side of a picture */
 
 bool is_drawn_as_lines(const struct result *result)
 {

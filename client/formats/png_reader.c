@@ -6,7 +6,7 @@
 #include "client/formats/input.h"
 #include "common/memory.h"
 
-#define MOST_COMPRESSION 1032 /* that deflate can reach */
+constexpr int MOST_COMPRESSION = 1032; /* that deflate can reach */
 
 /* The weights of ITU-R BT.601, in 65536ths. */
 static const uint32_t luma_weights[3] = {19595, 38470, 7471};

@@ -5,10 +5,10 @@
 
 #include "common/parallel.h"
 
-#define DECIBELS_SHOWN 100
-#define STRAYS_SHARE 1e-3
-#define MOST_NARROWINGS 8
-#define ELEMENTS_FOR_A_THREAD ((size_t)1 << 17)
+constexpr int DECIBELS_SHOWN = 100;
+constexpr double STRAYS_SHARE = 1e-3;
+constexpr int MOST_NARROWINGS = 8;
+constexpr size_t ELEMENTS_FOR_A_THREAD = 1 << 17;
 
 struct extremes {
     double least, greatest; /* of the finite levels */

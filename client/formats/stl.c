@@ -8,7 +8,7 @@
 #include "common/vector.h"
 #include "kernels/volume_arguments.h"
 
-#define FACETS_IN_PIECE 10240
+constexpr int FACETS_IN_PIECE = 10240;
 
 struct [[gnu::packed]] stl_header {
     char title[80];

@@ -8,7 +8,7 @@
 #include "common/memory.h"
 #include "common/units.h"
 
-#define MOST_OTHER_BYTES ((size_t)1 << 26) /* reading on to the end checks the checksum */
+constexpr size_t MOST_OTHER_BYTES = 1 << 26; /* reading on to the end checks the checksum */
 
 bool read_voxels(struct input *input, struct voxel_storage storage, struct error *error)
 {

@@ -5,7 +5,7 @@
 #include "client/formats/packing.h"
 #include "client/formats/result.h"
 
-#define AT_THE_END (-1)
+constexpr int AT_THE_END = -1;
 
 struct voxel_storage {
     enum packing packing;

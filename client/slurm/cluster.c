@@ -24,7 +24,7 @@ bool cluster_submit(const json_t *options, const char *script, int64_t *id, stru
     *id = 0;
     /* A site's own sbatch may print more than the id. */
     for (char *rest = output.text, *line; (line = strtok_r(rest, "\n", &rest));)
-        if (strspn(line, "0123456789") == strcspn(line, ";"))
+        if (strspn(line, DIGITS) == strcspn(line, ";"))
             *id = strtoll(line, nullptr, 10);
     for (char *rest = output.complaints, *line; is_taken && (line = strtok_r(rest, "\n", &rest));)
         say("%s", line);

@@ -12,7 +12,7 @@
 #include "common/memory.h"
 #include "common/text.h"
 
-#define LONGEST_LINE 100'000 /* Linux passes an argument of up to 128 KiB */
+constexpr int LONGEST_LINE = 100'000; /* Linux passes an argument of up to 128 KiB */
 
 struct drafting {
     struct plan *plan;

@@ -12,8 +12,8 @@
 #include "common/text.h"
 
 /* Twice Slurm's usual KillWait. */
-#define MOST_SECONDS_TO_STOP 60
-#define SECONDS_BETWEEN_LOOKS 1
+constexpr double MOST_SECONDS_TO_STOP = 60;
+constexpr double SECONDS_BETWEEN_LOOKS = 1;
 
 bool register_lock(const struct plan *plan, int *lock, struct error *error)
 {

@@ -9,10 +9,10 @@
 #include "common/text.h"
 
 /* Each look is a call to the controller, which the whole cluster shares. */
-#define FIRST_PAUSE_SECONDS 0.5
-#define LONGEST_PAUSE_SECONDS 15
-#define GROWTH_OF_PAUSES 1.1
-#define PATIENCE_SECONDS 300
+constexpr double FIRST_PAUSE_SECONDS = 0.5;
+constexpr double LONGEST_PAUSE_SECONDS = 15;
+constexpr double GROWTH_OF_PAUSES = 1.1;
+constexpr double PATIENCE_SECONDS = 300;
 
 struct tally {
     size_t done, failed, running, waiting;

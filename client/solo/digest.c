@@ -12,7 +12,7 @@
 
 #include "common/memory.h"
 
-#define CHUNK_BYTES (1 << 20)
+constexpr size_t CHUNK_BYTES = 1 << 20;
 
 static struct digest spelt(XXH128_hash_t hash)
 {

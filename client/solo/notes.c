@@ -8,7 +8,7 @@
 #include "client/output.h"
 #include "common/text.h"
 
-#define FORMAT 1
+constexpr int FORMAT = 1;
 
 void refresh_folder(const char *folder)
 {
@@ -34,8 +34,8 @@ json_t *notes_load(const char *folder, const char *name, struct error *error)
 {
     char *path = text_format("%s/%s", folder, name);
     json_t *notes = nullptr;
-    errno = ESTALE;
-    for (int try = 0; try < 3 && !notes && errno == ESTALE; try++) {
+    bool is_stale = true;
+    for (int try = 0; try < 3 && is_stale; try++) {
         refresh_folder(folder);
         FILE *file = fopen(path, "re");
         if (file)
@@ -44,6 +44,7 @@ json_t *notes_load(const char *folder, const char *name, struct error *error)
             notes = json_object();
         else
             error_set(error, ERROR_FAILED, "cannot read %s: %s", path, strerror(errno));
+        is_stale = !notes && errno == ESTALE;
         if (file)
             fclose(file);
     }

@@ -5,8 +5,8 @@
 #include "common/clock.h"
 #include "common/units.h"
 
-#define MOST_STUCK_SECONDS 15
-#define LONGEST_GAP_SECONDS 1 /* the rest of a longer one was spent suspended */
+constexpr double MOST_STUCK_SECONDS = 15;
+constexpr double LONGEST_GAP_SECONDS = 1; /* the rest of a longer one was spent suspended */
 
 struct patience patience_for(double time_limit)
 {

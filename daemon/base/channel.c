@@ -8,7 +8,7 @@
 
 #include "common/memory.h"
 
-#define READ_BYTES 4096
+constexpr int READ_BYTES = 4096;
 
 struct write {
     uv_write_t request;

@@ -9,7 +9,7 @@
 #include "common/json.h"
 #include "common/text.h"
 
-#define MAX_TEXT_BYTES 1024
+constexpr int MAX_TEXT_BYTES = 1024;
 
 bool take_integer(json_t *params, const char *key, int64_t *value, struct error *error);
 bool take_flag(json_t *params, const char *key, bool *value, struct error *error);

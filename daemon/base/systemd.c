@@ -3,14 +3,14 @@
 #ifdef HAVE_LIBSYSTEMD
 #include <systemd/sd-daemon.h>
 #else
-#define SD_LISTEN_FDS_START 3
+constexpr int SD_LISTEN_FDS_START = 3;
 #define sd_listen_fds(unset) 0
 #define sd_is_socket_unix(socket, type, listening, path, length) 0
 #define sd_notify(unset, state) (void)(state)
 #define sd_watchdog_enabled(unset, microseconds) 0
 #endif
 
-#define FEEDINGS_IN_A_TIMEOUT 4
+constexpr int FEEDINGS_IN_A_TIMEOUT = 4;
 
 bool systemd_take_socket(int *socket, struct error *error)
 {

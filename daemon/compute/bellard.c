@@ -6,10 +6,10 @@
 #include "daemon/device/program.h"
 #include "kernels/arguments.h"
 
-#define FRACTION_BITS 128
+constexpr int FRACTION_BITS = 128;
 
 /* Enough that adding to the total is rare, and far too few to overflow an item's sums. */
-#define TERMS_FOR_EACH_LANE 32
+constexpr int TERMS_FOR_EACH_LANE = 32;
 
 static struct kernel series_kernel(struct device *device, const struct shape *shape, unsigned bits)
 {

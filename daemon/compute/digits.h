@@ -5,7 +5,7 @@
 
 #include "daemon/compute/bignum.h"
 
-#define FRAME_BYTES 3 /* the first digit, the point and the newline */
+constexpr int FRAME_BYTES = 3; /* the first digit, the point and the newline */
 
 struct digits {
     struct device *device;

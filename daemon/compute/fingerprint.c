@@ -5,7 +5,7 @@
 #include "daemon/compute/total.h"
 #include "daemon/device/program.h"
 
-#define BYTES_FOR_EACH_ITEM 4096
+constexpr int BYTES_FOR_EACH_ITEM = 4096;
 
 struct kernel fingerprint_kernel(struct device *device, const struct shape *shape)
 {

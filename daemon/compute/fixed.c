@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 /* Powers of two up to here take less time on the host than their launches would. */
-#define HOST_POWER_BITS 16384
+constexpr int HOST_POWER_BITS = 16384;
 
 int fixed_half(int places)
 {

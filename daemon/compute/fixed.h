@@ -7,8 +7,8 @@
 
 #include "daemon/compute/bignum.h"
 
-#define FIXED_SPARE_PLACES 8
-#define FIXED_MIN_PLACES 8
+constexpr int FIXED_SPARE_PLACES = 8;
+constexpr int FIXED_MIN_PLACES = 8;
 
 /* How many leading places of a result one Newton step needs in order to double them. */
 int fixed_half(int places);

@@ -9,10 +9,10 @@
 
 /* Rounding errors are multiplied by 2^iterations, and stay below one unit of this many places
  * before the end. */
-#define GAUSS_LEGENDRE_INEXACT_PLACES 1
+constexpr int GAUSS_LEGENDRE_INEXACT_PLACES = 1;
 
 /* a, b_squared and scaled_t. Nothing but an iteration changes them. */
-#define GAUSS_LEGENDRE_SAVED_NUMBERS 3
+constexpr int GAUSS_LEGENDRE_SAVED_NUMBERS = 3;
 
 struct gauss_legendre {
     struct arithmetic *arithmetic;

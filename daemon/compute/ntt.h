@@ -9,7 +9,7 @@
 #include "daemon/compute/shape.h"
 #include "kernels/arguments.h"
 
-#define NTT_MAX_LENGTH ((uint32_t)1 << 29) /* what five primes can hold of two limbs' products */
+constexpr uint32_t NTT_MAX_LENGTH = 1 << 29; /* what five primes can hold of two limbs' products */
 
 /* A length is cell * 2^bits, with a cell of 5 to 9 words, so lengths are at most 20% apart. */
 struct ntt_plan {

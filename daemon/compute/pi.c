@@ -7,7 +7,7 @@
 #include "daemon/compute/fingerprint.h"
 
 /* The series costs about as much as an iteration or two; in slices, no launch is long. */
-#define SERIES_TERMS_IN_A_STEP ((uint64_t)1 << 24)
+constexpr uint64_t SERIES_TERMS_IN_A_STEP = 1 << 24;
 
 int pi_places(struct pi_request request)
 {

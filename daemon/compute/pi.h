@@ -4,7 +4,7 @@
 
 #include "daemon/compute/pi_check.h"
 
-#define PI_GUARD_DIGITS 18
+constexpr int PI_GUARD_DIGITS = 18;
 
 struct pi_request {
     uint64_t digits;

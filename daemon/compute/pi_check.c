@@ -1,7 +1,7 @@
 #include "daemon/compute/pi_check.h"
 
 /* Of the 64 bits that are compared, the last few are rounding. */
-#define TOLERANCE 64
+constexpr int TOLERANCE = 64;
 
 /* What the device finds, in limbs of one small buffer. */
 enum {

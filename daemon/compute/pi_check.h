@@ -11,7 +11,7 @@
 #include "daemon/compute/gauss_legendre.h"
 
 /* The places that the check needs after those it vouches for. */
-#define PI_CHECK_PLACES (GAUSS_LEGENDRE_INEXACT_PLACES + 1)
+constexpr int PI_CHECK_PLACES = GAUSS_LEGENDRE_INEXACT_PLACES + 1;
 
 struct pi_check {
     struct arithmetic *arithmetic;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define FEW_DIGITS 16
+constexpr int FEW_DIGITS = 16;
 
 struct radix radix_for(bool hex)
 {

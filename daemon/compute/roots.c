@@ -6,7 +6,7 @@
 #include "common/memory.h"
 #include "daemon/compute/modular.h"
 
-#define INDEX_BITS (NTT_MAX_DEPTH - 1)
+constexpr int INDEX_BITS = NTT_MAX_DEPTH - 1;
 
 /* root(i) is the product of of_bit[b] over the bits b of i. */
 struct root_factors {

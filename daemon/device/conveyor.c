@@ -5,7 +5,7 @@
 
 #include "common/memory.h"
 
-#define CHUNK_BYTES ((size_t)8 << 20)
+constexpr size_t CHUNK_BYTES = 8 << 20;
 
 struct conveyor {
     const struct device *device;

@@ -11,8 +11,8 @@
 #include "daemon/device/program.h"
 #include "daemon/device/script.h"
 
-#define SHORTEST_SLEEP_SECONDS 50e-6 /* the kernel makes any sleep this long */
-#define LONGEST_SLEEP_SECONDS 5e-3
+constexpr double SHORTEST_SLEEP_SECONDS = 50e-6; /* the kernel makes any sleep this long */
+constexpr double LONGEST_SLEEP_SECONDS = 5e-3;
 
 /* The bytes of a queued write, which OpenCL may read at any time until it is over. */
 struct queued_write {

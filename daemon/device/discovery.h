@@ -4,7 +4,7 @@
 
 #include <CL/cl.h>
 
-#define MAX_DEVICES 64
+constexpr int MAX_DEVICES = 64;
 
 struct device_info {
     cl_device_id handle;

@@ -10,7 +10,7 @@
 #include "daemon/base/embedded.h"
 #include "daemon/device/program_cache.h"
 
-#define MAX_KERNELS 12
+constexpr int MAX_KERNELS = 12;
 
 struct program {
     struct program *next;

@@ -4,7 +4,7 @@
 
 #include "daemon/device/device.h"
 
-#define MAX_GENERATED_PROGRAMS 32
+constexpr int MAX_GENERATED_PROGRAMS = 32;
 
 struct program_recipe {
     const char *files[14]; /* from kernels/, after arguments.h and lanes.cl */

@@ -13,7 +13,7 @@
 #include "common/memory.h"
 #include "common/text.h"
 
-#define FILES_FOR_GENERATED 4096
+constexpr int FILES_FOR_GENERATED = 4096;
 
 struct cache_entry cache_entry_for(const struct device *device, const char *options,
                                    const char *source, bool is_generated)

@@ -6,7 +6,7 @@
 
 #include "common/memory.h"
 
-#define MAX_ARGUMENTS 6
+constexpr int MAX_ARGUMENTS = 6;
 
 struct recorded_launch {
     struct kernel kernel;

@@ -5,8 +5,8 @@
 #include "common/array.h"
 #include "daemon/device/device.h"
 
-#define MAX_STATE_PARTS 3
-#define ANY_INPUTS SIZE_MAX /* up to MAX_INPUTS */
+constexpr int MAX_STATE_PARTS = 3;
+constexpr size_t ANY_INPUTS = SIZE_MAX; /* up to MAX_INPUTS */
 
 /* What a job takes, or what a device can give. */
 struct room {

@@ -12,7 +12,7 @@
 #include "daemon/compute/expressions/scanner.h"
 #include "daemon/jobs/kind.h"
 
-#define STATE_FORMAT 1
+constexpr int STATE_FORMAT = 1;
 
 static const char *const edges[] = {"zero", "wrap", "clamp", nullptr};
 

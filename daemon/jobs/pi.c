@@ -8,9 +8,9 @@
 #include "daemon/base/params.h"
 #include "daemon/jobs/kind.h"
 
-#define STATE_FORMAT 1
-#define WORK_FOR_A_DIGIT 15e3
-#define MAX_GUARD_DIGITS (16 * PI_GUARD_DIGITS)
+constexpr int STATE_FORMAT = 1;
+constexpr double WORK_FOR_A_DIGIT = 15e3;
+constexpr int MAX_GUARD_DIGITS = 16 * PI_GUARD_DIGITS;
 
 static json_t *check(const struct job_kind *, json_t *request, const struct array *,
                      struct error *error)

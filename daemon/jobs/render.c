@@ -8,11 +8,11 @@
 #include "daemon/base/params.h"
 #include "daemon/jobs/volume_job.h"
 
-#define USUAL_SIDE 1024
-#define USUAL_AZIMUTH 60
-#define USUAL_ELEVATION 20
-#define MOST_FRAMES 10000
-#define MOST_ZOOM 1000
+constexpr int USUAL_SIDE = 1024;
+constexpr int USUAL_AZIMUTH = 60;
+constexpr int USUAL_ELEVATION = 20;
+constexpr int MOST_FRAMES = 10000;
+constexpr int MOST_ZOOM = 1000;
 
 static const char *const modes[] = {"composite", "mip", "surface", nullptr};
 

@@ -7,7 +7,7 @@
 #include "daemon/base/params.h"
 #include "daemon/jobs/array_job.h"
 
-#define KEEP_LENGTH (-1)
+constexpr int KEEP_LENGTH = -1;
 
 static const char *const norms[] = {"backward", "ortho", "forward", nullptr};
 

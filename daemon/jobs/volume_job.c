@@ -5,10 +5,10 @@
 #include "common/units.h"
 #include "daemon/base/params.h"
 
-#define WORK_FOR_A_VOXEL 100
-#define MOST_ANISOTROPY 1e4
-#define FLATTEST_VOXEL 1e-3 /* its volume over that of a box with the same sides */
-#define EXTREME_SPACING 1e30
+constexpr double WORK_FOR_A_VOXEL = 100;
+constexpr double MOST_ANISOTROPY = 1e4;
+constexpr double FLATTEST_VOXEL = 1e-3; /* its volume over that of a box with the same sides */
+constexpr double EXTREME_SPACING = 1e30;
 
 static const char *const insides[] = {"auto", "above", "below", nullptr};
 

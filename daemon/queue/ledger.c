@@ -9,7 +9,7 @@
 #include "common/text.h"
 #include "daemon/queue/line.h"
 
-#define MOST_SMALL_INPUT_BYTES (2 << 20)
+constexpr size_t MOST_SMALL_INPUT_BYTES = 2 << 20;
 
 /* A job starts with its id, so an id can stand in for a job. */
 static int compare_ids(const void *a, const void *b)

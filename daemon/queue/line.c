@@ -7,7 +7,7 @@
 #include "common/clock.h"
 #include "common/memory.h"
 
-#define LONGEST_POSTPONEMENT 300
+constexpr double LONGEST_POSTPONEMENT = 300;
 
 static int compare_jobs(const void *first, const void *second)
 {

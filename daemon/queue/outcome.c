@@ -7,9 +7,9 @@
 #include "common/units.h"
 #include "daemon/queue/line.h"
 
-#define MOST_CRASHES 3
-#define MOST_FAILED_CHECKS 2
-#define KEPT_CHECKPOINTS 2
+constexpr int MOST_CRASHES = 3;
+constexpr int MOST_FAILED_CHECKS = 2;
+constexpr int KEPT_CHECKPOINTS = 2;
 
 /* The pace is that of this attempt alone, which may have begun anywhere. */
 static void note_progress(struct job *job, struct attempt_notes *notes, double progress,

@@ -3,17 +3,17 @@
 #include <math.h>
 
 /* Some tenths of a second, on an H100 and on two cores. */
-#define MOST_SHORT_WORK_ON_GPU 1e12
-#define MOST_SHORT_WORK_ON_CPU 3e10
+constexpr double MOST_SHORT_WORK_ON_GPU = 1e12;
+constexpr double MOST_SHORT_WORK_ON_CPU = 3e10;
 
-#define HALF_LIFE_SECONDS 600
+constexpr double HALF_LIFE_SECONDS = 600;
 
 /* A turn this long for its memory spends about a tenth of its time on the checkpoint. */
-#define TURN_SECONDS_FOR_A_BYTE 4e-9
-#define MOST_SLICES_IN_A_TURN 12
+constexpr double TURN_SECONDS_FOR_A_BYTE = 4e-9;
+constexpr int MOST_SLICES_IN_A_TURN = 12;
 
 /* Pi's last seventh has no checkpoints, and would be lost each time. */
-#define NEARLY_DONE 0.8
+constexpr double NEARLY_DONE = 0.8;
 
 enum lane policy_lane(double work, bool on_cpu)
 {

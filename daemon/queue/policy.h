@@ -21,7 +21,7 @@ struct share {
 };
 
 /* Nobody saves up more credit, by staying away, than it takes to go first once. */
-#define NEWCOMER_LEAD (-1e-3)
+constexpr double NEWCOMER_LEAD = -1e-3;
 
 /* A job that runs, or the first of a line of like ones that wait. */
 struct claim {

@@ -9,7 +9,7 @@
 #include "daemon/queue/line.h"
 #include "daemon/queue/scheduler.h"
 
-#define PREREQUISITES_AS_LARGE_AS_A_JOB 16
+constexpr int PREREQUISITES_AS_LARGE_AS_A_JOB = 16;
 
 struct prerequisite {
     struct job_waiter waiter;

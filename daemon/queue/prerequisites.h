@@ -7,7 +7,7 @@
 
 #include "daemon/queue/queue.h"
 
-#define MAX_PREREQUISITES 1024
+constexpr int MAX_PREREQUISITES = 1024;
 
 /* For an unfinished job that has just come into the queue. */
 void prerequisites_attach(struct queue *queue, struct job *job);

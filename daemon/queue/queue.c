@@ -9,9 +9,9 @@
 #include "daemon/queue/prerequisites.h"
 #include "daemon/queue/scheduler.h"
 
-#define TICK_MILLISECONDS 200
-#define TICKS_BETWEEN_RETRIES 5
-#define SECONDS_TO_STOP 60 /* well within systemd's default of 90 */
+constexpr int TICK_MILLISECONDS = 200;
+constexpr int TICKS_BETWEEN_RETRIES = 5;
+constexpr double SECONDS_TO_STOP = 60; /* well within systemd's default of 90 */
 
 struct station *queue_station(const struct queue *queue, const char *device_id)
 {

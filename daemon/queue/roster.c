@@ -14,7 +14,7 @@
 #include "daemon/base/log.h"
 #include "daemon/queue/policy.h"
 
-#define PROBE_MILLISECONDS 60000
+constexpr int PROBE_MILLISECONDS = 60000;
 
 /* A broken driver may crash or hang, so a process of its own asks. nullptr if it gave no answer. */
 static json_t *run_probe(void)

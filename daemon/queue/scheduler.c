@@ -9,7 +9,7 @@
 #include "daemon/queue/line.h"
 #include "daemon/queue/prerequisites.h"
 
-#define MOST_UNSAVED_RESULTS 1024
+constexpr int MOST_UNSAVED_RESULTS = 1024;
 
 static enum service service_of(const struct supervisor *supervisor)
 {

@@ -8,10 +8,10 @@
 #include "common/text.h"
 #include "daemon/base/log.h"
 
-#define COMPILING_SECONDS 900
-#define LEAVING_SECONDS 2
-#define FIRST_RESTART_DELAY 0.2
-#define LONGEST_RESTART_DELAY 30
+constexpr double COMPILING_SECONDS = 900;
+constexpr double LEAVING_SECONDS = 2;
+constexpr double FIRST_RESTART_DELAY = 0.2;
+constexpr double LONGEST_RESTART_DELAY = 30;
 
 /* It is over when it has exited and its last lines have been read, in any order. */
 struct worker_process {

@@ -11,18 +11,18 @@
 #include "daemon/server/rpc.h"
 
 /* Past these, a client's further requests stay unread, so it cannot make the daemon grow. */
-#define MOST_REQUESTS 1024
-#define MOST_REQUEST_BYTES (1 << 20)
-#define MOST_UNREAD_REPLY_BYTES (1 << 20)
+constexpr int MOST_REQUESTS = 1024;
+constexpr size_t MOST_REQUEST_BYTES = 1 << 20;
+constexpr size_t MOST_UNREAD_REPLY_BYTES = 1 << 20;
 
 /* Then the other clients, and the workers, have their turn. */
-#define TURN_SECONDS 1e-3
+constexpr double TURN_SECONDS = 1e-3;
 
 /* A line this long takes many turns' time, so an ordinary user's connection then rests. */
-#define LONG_LINE_BYTES (64 << 10)
-#define RESTS_FOR_A_LONG_LINE 9
+constexpr size_t LONG_LINE_BYTES = 64 << 10;
+constexpr int RESTS_FOR_A_LONG_LINE = 9;
 
-#define PATROL_MILLISECONDS 100
+constexpr int PATROL_MILLISECONDS = 100;
 
 struct connection {
     struct caller caller;

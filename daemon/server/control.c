@@ -10,7 +10,7 @@
 #include "daemon/server/job_object.h"
 #include "daemon/server/methods.h"
 
-#define LONGEST_TIMEOUT_SECONDS 1e9
+constexpr double LONGEST_TIMEOUT_SECONDS = 1e9;
 
 struct watch {
     struct job_waiter waiter;

@@ -7,7 +7,7 @@
 #include "daemon/queue/prerequisites.h"
 #include "daemon/server/admission.h"
 
-#define BYTES_OF_RECORDS 1024 /* a job's row and log, roughly */
+constexpr int BYTES_OF_RECORDS = 1024; /* a job's row and log, roughly */
 
 static bool read_options(json_t *params, struct job_record *record, struct error *error)
 {

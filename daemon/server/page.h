@@ -5,7 +5,7 @@
 #include "daemon/store/records.h"
 #include "daemon/store/store.h"
 
-#define PAGE_JOBS 64
+constexpr int PAGE_JOBS = 64;
 
 /* Fill in the first two, and zero the rest. */
 struct page {

@@ -9,13 +9,13 @@
 #include <sys/param.h>
 
 #include "common/memory.h"
+#include "common/unix_socket.h"
 #include "daemon/server/job_object.h"
 #include "daemon/server/methods.h"
 #include "daemon/store/bulk.h"
 
-#define CHUNK_BYTES ((uint64_t)4 << 20)
-#define LEAD_BYTES (4 * CHUNK_BYTES)
-#define SOCKET_BYTES (2 << 20)
+constexpr uint64_t CHUNK_BYTES = 4 << 20;
+constexpr uint64_t LEAD_BYTES = 4 * CHUNK_BYTES;
 
 struct transfer {
     struct request *request;

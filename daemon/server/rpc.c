@@ -5,7 +5,7 @@
 #include "daemon/server/methods.h"
 
 /* Of a request that may wait for its turn unchecked. Parsed, a line is many times as large. */
-#define LONGEST_WAITING_LINE 16384
+constexpr int LONGEST_WAITING_LINE = 16384;
 
 static const struct method methods[] = {
     {"submit", method_submit},

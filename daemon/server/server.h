@@ -4,7 +4,7 @@
 
 #include "daemon/server/connection.h"
 
-#define NO_GROUP ((gid_t) - 1)
+constexpr gid_t NO_GROUP = (gid_t)-1;
 
 struct server {
     uv_pipe_t listener;

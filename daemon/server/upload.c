@@ -8,7 +8,7 @@
 #include "common/relay.h"
 #include "daemon/store/bulk.h"
 
-#define CHUNK_BYTES (STRIPES * PIECE_BYTES)
+constexpr size_t CHUNK_BYTES = STRIPES * PIECE_BYTES;
 
 struct parcel {
     size_t input;

@@ -14,8 +14,8 @@
 #include "common/files.h"
 #include "common/relay.h"
 
-#define STRIPE_BYTES ((uint64_t)512 << 10) /* a part of the stored format */
-#define FEWEST_STRIPED_BYTES (STRIPE_BYTES * 2 * STRIPES)
+constexpr uint64_t STRIPE_BYTES = 512 << 10; /* a part of the stored format */
+constexpr uint64_t FEWEST_STRIPED_BYTES = STRIPE_BYTES * 2 * STRIPES;
 
 static_assert(STRIPE_BYTES == PIECE_BYTES, "each piece must go to the next file");
 

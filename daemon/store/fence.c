@@ -9,7 +9,7 @@
 #include "common/job_lock.h"
 #include "daemon/base/log.h"
 
-#define SECONDS_BETWEEN_CHECKS 1
+constexpr double SECONDS_BETWEEN_CHECKS = 1;
 
 void fence_check(void)
 {

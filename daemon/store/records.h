@@ -92,7 +92,7 @@ void records_save_small(struct database *database, enum small_table table, int64
 void records_read_small(struct database *database, enum small_table table, int64_t job,
                         struct blob **blob);
 
-#define EVERY_USER (-1)
+constexpr int EVERY_USER = -1;
 
 /* The kept times of a user, as the `stats` method gives them. */
 json_t *records_times(struct database *database, int64_t uid);
@@ -101,7 +101,7 @@ json_t *records_times(struct database *database, int64_t uid);
 void records_each_blaming(struct database *database, int64_t job, int64_t most,
                           job_record_visitor *visit, void *context);
 
-#define KEPT_EVENTS 256
+constexpr int KEPT_EVENTS = 256;
 
 /* Leaves the newest KEPT_EVENTS. */
 void records_trim_events(struct database *database, int64_t job);

@@ -20,9 +20,9 @@
 #include "common/text.h"
 #include "daemon/store/fence.h"
 
-#define MOST_BYTES_IN_FLIGHT (16 << 20)
+constexpr off_t MOST_BYTES_IN_FLIGHT = 16 << 20;
 
-#define BYTES_FREED_AT_ONCE (64 << 20)
+constexpr off_t BYTES_FREED_AT_ONCE = 64 << 20;
 
 static const char *const folder_names[SPOOL_FOLDERS] = {"results", "checkpoints", "inputs"};
 static const char *const endings[SPOOL_FOLDERS] = {"", ".db", ""};

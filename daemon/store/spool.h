@@ -10,7 +10,7 @@
 
 #include "common/error.h"
 
-#define STRIPES 4
+constexpr int STRIPES = 4;
 
 enum spool_folder { SPOOL_RESULTS, SPOOL_CHECKPOINTS, SPOOL_INPUTS, SPOOL_FOLDERS };
 

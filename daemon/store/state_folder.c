@@ -15,8 +15,8 @@
 #include "daemon/store/records.h"
 #include "daemon/store/spool.h"
 
-#define USER_VERSION_OFFSET 60 /* in the header of a SQLite file */
-#define LOCK_PATIENCE_SECONDS 0.5
+constexpr int USER_VERSION_OFFSET = 60; /* in the header of a SQLite file */
+constexpr double LOCK_PATIENCE_SECONDS = 0.5;
 
 static bool check_version(int64_t version, const char *path, struct error *error)
 {

@@ -14,19 +14,20 @@
 #include "daemon/worker/intake.h"
 #include "daemon/worker/snapshot.h"
 
-#define REPORT_SECONDS 0.05
-#define PULSE_MILLISECONDS 200
+constexpr double REPORT_SECONDS = 0.05;
+constexpr int PULSE_MILLISECONDS = 200;
 
 /* The device runs a step behind the host, so the first steps say nothing about the later ones. */
-#define STEPS_TO_LEARN_FROM 3
-#define FIRST_STEP_BYTES_PER_SECOND 20e6 /* a very slow machine, going over the job's memory */
-#define COMPILER_SECONDS 300
-#define PATIENCE_IN_STEPS 10
-#define DISK_PATIENCE_IN_STALLS 6 /* a sync on a busy disk can take long */
+constexpr int STEPS_TO_LEARN_FROM = 3;
+constexpr double FIRST_STEP_BYTES_PER_SECOND =
+    20e6; /* a very slow machine, going over the job's memory */
+constexpr double COMPILER_SECONDS = 300;
+constexpr int PATIENCE_IN_STEPS = 10;
+constexpr int DISK_PATIENCE_IN_STALLS = 6; /* a sync on a busy disk can take long */
 
 /* A read error may pass, and giving a checkpoint up costs all its work. */
-#define RESTORE_TRIES 3
-#define RESTORE_PAUSE_SECONDS 0.3
+constexpr int RESTORE_TRIES = 3;
+constexpr double RESTORE_PAUSE_SECONDS = 0.3;
 
 struct attempt {
     struct assignment assignment;

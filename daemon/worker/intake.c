@@ -54,7 +54,7 @@ static void take_attached(struct intake *intake, const struct assignment *assign
 {
     size_t offset = (size_t)field_integer(intake->input, "offset");
     const struct blob *attached = assignment->small_inputs;
-    if (offset + target.size <= blob_size(attached) &&
+    if (attached && offset + target.size <= attached->size &&
         XXH3_64bits(attached->bytes + offset, target.size) ==
             (uint64_t)field_integer(intake->input, "checksum"))
         device_write(assignment->workshop->device, target.buffer, 0, attached->bytes + offset,

@@ -4,7 +4,7 @@
 
 #include "common/memory.h"
 
-#define LONGEST_MESSAGE (1 << 20)
+constexpr int LONGEST_MESSAGE = 1 << 20;
 
 static struct mailbox *mailbox_of(struct channel *channel)
 {

@@ -37,7 +37,7 @@ enum order {
 /* A device runs one long and one short job at a time, side by side. */
 enum lane { LANE_LONG, LANE_SHORT, LANES };
 
-#define FIRST_LANE_DESCRIPTOR 3
+constexpr int FIRST_LANE_DESCRIPTOR = 3;
 
 /* Still this program after an upgrade has replaced its file. */
 #define OWN_PROGRAM "/proc/self/exe"

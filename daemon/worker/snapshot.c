@@ -5,8 +5,8 @@
 
 #include "daemon/store/checkpoint.h"
 
-#define DEFAULT_SECONDS_AT_RISK 10
-#define DEFAULT_SHARE_OF_TIME 0.05
+constexpr double DEFAULT_SECONDS_AT_RISK = 10;
+constexpr double DEFAULT_SHARE_OF_TIME = 0.05;
 
 bool checkpoint_is_due(double interval, double at_risk, double cost)
 {

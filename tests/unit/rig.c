@@ -6,7 +6,7 @@
 #include "common/files.h"
 #include "common/memory.h"
 
-#define LIMB_SLACK ((int64_t)1 << 35)
+constexpr int64_t LIMB_SLACK = (int64_t)1 << 35;
 
 struct device *device;
 struct shape shape;

@@ -5,8 +5,8 @@
 
 #include "tests/unit/rig.h"
 
-#define TICK 0.0625
-#define LONGEST_WAIT 10000
+constexpr double TICK = 0.0625;
+constexpr int LONGEST_WAIT = 10000;
 
 struct lab *lab_open(size_t places)
 {

@@ -4,11 +4,11 @@
 
 #include "daemon/queue/policy.h"
 
-#define LAB_USERS 4 /* user 0 is the administrator */
-#define LAB_PLACES 3
-#define LAB_JOBS 2048
-#define LAB_MEMORY 100
-#define LAB_SLICE 5
+constexpr int LAB_USERS = 4; /* user 0 is the administrator */
+constexpr int LAB_PLACES = 3;
+constexpr int LAB_JOBS = 2048;
+constexpr int LAB_MEMORY = 100;
+constexpr int LAB_SLICE = 5;
 
 struct lab_job {
     struct claim claim;

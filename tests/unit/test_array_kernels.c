@@ -12,7 +12,7 @@
 #include "daemon/compute/arrays/transform.h"
 #include "tests/unit/rig.h"
 
-#define CHECKED_OUTPUTS 300
+constexpr int CHECKED_OUTPUTS = 300;
 
 struct values {
     struct array array;

@@ -6,7 +6,7 @@
 #include "daemon/compute/total.h"
 #include "tests/unit/rig.h"
 
-#define LONGEST_EXACT_TRIAL 70000
+constexpr int LONGEST_EXACT_TRIAL = 70000;
 
 /* With every product by a transform, or with none. */
 static struct shape shape_by(bool transform)
@@ -55,7 +55,7 @@ static void squares_term_by_term(void **)
                 check_square(&with, hex, pattern, places);
 }
 
-#define PRIME (((uint64_t)1 << 61) - 31)
+constexpr uint64_t PRIME = ((uint64_t)1 << 61) - 31;
 
 static uint64_t modulo_prime(uint128 value)
 {

@@ -2,8 +2,8 @@
 #include "daemon/compute/fixed.h"
 #include "tests/unit/rig.h"
 
-#define TOLERANCE 64
-#define SEED_PLACES 3
+constexpr int TOLERANCE = 64;
+constexpr int SEED_PLACES = 3;
 
 struct trial {
     struct arithmetic arithmetic;

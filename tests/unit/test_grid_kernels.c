@@ -10,8 +10,8 @@
 #include "daemon/compute/volumes/render.h"
 #include "tests/unit/rig.h"
 
-#define ROWS 3
-#define MOST_COLUMNS 141 /* enough for runs to be aligned */
+constexpr int ROWS = 3;
+constexpr int MOST_COLUMNS = 141; /* enough for runs to be aligned */
 
 static const struct array box = {DTYPE_INT16, 3, {9, 11, 35}};
 

@@ -10,8 +10,8 @@
 #include "daemon/jobs/kind.h"
 #include "tests/unit/rig.h"
 
-#define REFERENCE_DIGITS 900'000
-#define TRIAL_DIGITS 20000
+constexpr int REFERENCE_DIGITS = 900'000;
+constexpr int TRIAL_DIGITS = 20000;
 
 static mpfr_t true_pi;
 static char *reference[2]; /* "31415..." and "3243f..." */
@@ -159,7 +159,7 @@ static int spot(int which, bool hex)
     return (int[]){0, 1, last / 2, last}[which];
 }
 
-#define SPOTS 4
+constexpr int SPOTS = 4;
 
 static void the_check_sees_a_wrong_word_in_an_iteration(void **)
 {

@@ -10,7 +10,7 @@
 #include "common/text.h"
 
 #define MAGIC "NRRD000"
-#define MOST_SPELLINGS 7
+constexpr int MOST_SPELLINGS = 7;
 
 /* The first is the one that is written. */
 static const char *const type_names[DTYPES][MOST_SPELLINGS + 1] = {
@@ -47,7 +47,7 @@ static bool add_field(json_t *fields, char *line)
 bool names_several_files(const char *field)
 {
     const char *last = field ? strrchr(field, ' ') : nullptr;
-    bool ends_in_number = last && last[1] && !last[1 + strspn(last + 1, "-0123456789")];
+    bool ends_in_number = last && last[1] && !last[1 + strspn(last + 1, "-" DIGITS)];
     return text_equals(field, "LIST") ||
            (ends_in_number &&
             (strchr(field, '%') || strncmp(field, "LIST ", strlen("LIST ")) == 0));
@@ -80,10 +80,11 @@ json_t *nrrd_read_fields(struct input *input, struct error *error)
         number++;
         is_read = add_field(fields, line);
     }
-    if (file) {
+    is_read = is_read && !ferror(file);
+    if (is_read)
         input->offset = ftello(file);
+    if (file)
         fclose(file);
-    }
     free(line);
     if (is_read)
         return fields;

@@ -84,8 +84,9 @@ static bool read_directions(const json_t *fields, int rank, struct placement *pl
                              : 0,
         count = 0, axis = 0;
     double vector[3];
-    for (enum vector_form form; axis < rank && count < 3; axis++) {
-        if ((form = read_vector(&text, length, vector)) == BAD_VECTOR)
+    for (; axis < rank && count < 3; axis++) {
+        enum vector_form form = read_vector(&text, length, vector);
+        if (form == BAD_VECTOR)
             return false;
         placement->first_axis = count == 0 ? axis : placement->first_axis;
         for (int row = 0; form == A_VECTOR && row < 3; row++)

@@ -9,7 +9,7 @@
 
 #include "common/memory.h"
 
-#define LONGEST_RESPELLED 128
+constexpr int LONGEST_RESPELLED = 128;
 
 static const char *after_digits(const char *text)
 {

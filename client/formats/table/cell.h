@@ -4,8 +4,6 @@
 
 #include <stdint.h>
 
-#define DIGITS "0123456789"
-
 enum cell_kind { CELL_EMPTY, CELL_WORD, CELL_INTEGER, CELL_REAL, CELL_COMPLEX };
 
 /* What a number shows of how the table was written. A doubtful mark, as in 1,234 or 1.234, might

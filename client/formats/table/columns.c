@@ -8,7 +8,7 @@
 #include "common/memory.h"
 #include "common/text.h"
 
-#define NAMES_LISTED 12
+constexpr int NAMES_LISTED = 12;
 
 static size_t count_matches(const struct row *row, const char *name,
                             int (*compare)(const char *, const char *), size_t *column)

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "client/formats/table/cell.h"
+#include "common/text.h"
 
 #define MINUS_SIGN "\u2212"
 #define FULL_WIDTH_ZERO "\uff10"

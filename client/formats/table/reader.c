@@ -6,7 +6,7 @@
 #include "common/memory.h"
 #include "common/parallel.h"
 
-#define BYTES_FOR_A_THREAD (1 << 18)
+constexpr size_t BYTES_FOR_A_THREAD = 1 << 18;
 
 static void read_one(void *parts, size_t index)
 {

@@ -6,9 +6,9 @@
 #include "client/formats/table/cell.h"
 #include "common/memory.h"
 
-#define SAMPLED_BYTES (1 << 20)
-#define COMMENTS_KEPT 100 /* and the last of each later run, which may be the header */
-#define FEWEST_ROWS 8     /* that are sampled, however long they are */
+constexpr ptrdiff_t SAMPLED_BYTES = 1 << 20;
+constexpr int COMMENTS_KEPT = 100; /* and the last of each later run, which may be the header */
+constexpr int FEWEST_ROWS = 8;     /* that are sampled, however long they are */
 
 /* "1,5" alone on a line is two cells, unless the decimal mark is known. Nor is a line split at
  * spaces if its words hold a likelier delimiter. */

@@ -6,8 +6,8 @@
 
 #include "client/formats/table/rows.h"
 
-#define SAMPLED_ROWS 1000
-#define SAMPLED_COLUMNS 64
+constexpr int SAMPLED_ROWS = 1000;
+constexpr int SAMPLED_COLUMNS = 64;
 
 struct sampled_row {
     struct row row;

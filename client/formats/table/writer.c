@@ -7,9 +7,9 @@
 #include "client/formats/pieces.h"
 #include "client/formats/result.h"
 
-#define LONGEST_REAL 32
-#define LONGEST_CELL (2 * LONGEST_REAL)
-#define CELLS_IN_PIECE ((size_t)1 << 13)
+constexpr int LONGEST_REAL = 32;
+constexpr int LONGEST_CELL = 2 * LONGEST_REAL;
+constexpr size_t CELLS_IN_PIECE = 1 << 13;
 
 struct table {
     const struct result *result;

@@ -5,9 +5,9 @@
 
 #include "daemon/compute/arrays/fft_plan.h"
 
-#define SHORTEST_BLOCK 64
-#define LONGEST_IN_ONE_PASS 4096
-#define BITS_IN_A_PASS 10
+constexpr int SHORTEST_BLOCK = 64;
+constexpr int LONGEST_IN_ONE_PASS = 4096;
+constexpr int BITS_IN_A_PASS = 10;
 
 struct cut {
     uint64_t length, blocks;

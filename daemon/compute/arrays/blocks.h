@@ -6,7 +6,7 @@
 #include "daemon/compute/arrays/geometry.h"
 
 /* Blocks are transformed about this many points at a time, which bounds the memory. */
-#define POINTS_AT_A_TIME ((uint64_t)1 << 24)
+constexpr uint64_t POINTS_AT_A_TIME = 1 << 24;
 
 struct blocks {
     bool are_possible;

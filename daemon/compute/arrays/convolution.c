@@ -7,7 +7,7 @@
 #include "daemon/compute/arrays/survey.h"
 #include "daemon/compute/arrays/view.h"
 
-#define SHORT_ROW 32
+constexpr int SHORT_ROW = 32;
 
 /* What an axis is to the kernels, in the order in which they want the axes. */
 enum role { ROLE_PAIRS, ROLE_FILTERS, ROLE_SIGNALS, ROLE_CONVOLVED, ROLES };

@@ -4,8 +4,8 @@
 
 #include "daemon/compute/arrays/divisor.h"
 
-#define COST_OF_FILTER_ROW 16 /* bringing its samples into the tile */
-#define SHORTEST_STRETCH 120U
+constexpr int COST_OF_FILTER_ROW = 16; /* bringing its samples into the tile */
+constexpr unsigned SHORTEST_STRETCH = 120;
 
 static double cost_of_output(const struct geometry *geometry)
 {

@@ -7,8 +7,8 @@
 #include "daemon/device/program.h"
 
 /* A byte of memory is moved or transformed several times, and a turn has several launches. */
-#define WORK_FOR_A_BYTE 500
-#define WORK_FOR_A_TURN 5e7
+constexpr double WORK_FOR_A_BYTE = 500;
+constexpr double WORK_FOR_A_TURN = 5e7;
 
 #define PRELUDE "dtype.h", "array_arguments.h", "complex.cl", "divisor.cl"
 

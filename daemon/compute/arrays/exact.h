@@ -4,7 +4,7 @@
 
 #include "daemon/compute/arrays/geometry.h"
 
-#define NO_OVERFLOW UINT32_MAX
+constexpr uint32_t NO_OVERFLOW = UINT32_MAX;
 
 struct exact_convolution {
     const struct geometry *geometry;

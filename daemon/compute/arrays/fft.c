@@ -4,9 +4,9 @@
 
 #include "daemon/compute/arrays/fft_plan.h"
 
-#define SECTOR_BYTES 32 /* the least that a GPU reads or writes at a time */
-#define BANKS 16        /* of local memory, counted in complex numbers */
-#define MOST_LINES 256
+constexpr int SECTOR_BYTES = 32; /* the least that a GPU reads or writes at a time */
+constexpr int BANKS = 16;        /* of local memory, counted in complex numbers */
+constexpr int MOST_LINES = 256;
 
 struct argument fft_target(struct fft *fft, uint64_t count)
 {
@@ -39,6 +39,7 @@ static uint32_t narrowest_columns(const struct engine *engine)
 static uint32_t line_pitch(const struct fft_pass *pass, uint32_t width)
 {
     uint32_t least = pass->stage[0].radix.value * pass->part_pitch;
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a width is halved only while it is over 1 */
     return least + (MAX(BANKS / width, 1) - least) % BANKS;
 }
 

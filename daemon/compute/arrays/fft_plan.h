@@ -4,7 +4,7 @@
 
 #include "daemon/compute/arrays/divisor.h"
 
-#define MAX_PASSES 8
+constexpr int MAX_PASSES = 8;
 
 struct fft_plan {
     unsigned passes;

@@ -6,8 +6,8 @@
 
 /* By how many bits an outlier stands out. A filter's largest tap touches nearly every output, and
  * is often far above the others. */
-#define SIGNAL_OUTLIER_BITS 7
-#define FILTER_OUTLIER_BITS 12
+constexpr int SIGNAL_OUTLIER_BITS = 7;
+constexpr int FILTER_OUTLIER_BITS = 12;
 
 struct task {
     struct engine *engine;

@@ -3,7 +3,8 @@
 #include <math.h>
 #include <sys/param.h>
 
-#define MOST_COST 0x1p49 /* hours on a CPU, and a script of some hundred thousand launches */
+constexpr double MOST_COST =
+    0x1p49; /* hours on a CPU, and a script of some hundred thousand launches */
 
 uint64_t filter_count(const struct geometry *geometry)
 {

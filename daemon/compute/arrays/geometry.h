@@ -13,9 +13,9 @@ struct operand {
 };
 
 /* Costs are in multiply-adds of the direct kernel. GPUs and CPUs differ little in the ratios. */
-#define COST_OF_PASS 90.0 /* over one complex number */
-#define COST_OF_LAUNCH 1e7
-#define FEWEST_BUSY_OUTPUTS 65536 /* with fewer, the direct kernels leave a GPU idle */
+constexpr double COST_OF_PASS = 90.0; /* over one complex number */
+constexpr double COST_OF_LAUNCH = 1e7;
+constexpr int FEWEST_BUSY_OUTPUTS = 65536; /* with fewer, the direct kernels leave a GPU idle */
 
 uint64_t filter_count(const struct geometry *geometry);
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#define BITS_IN_A_BAND 8
+constexpr int BITS_IN_A_BAND = 8;
 
 /* A key (kernels/band.cl) is the top 31 bits of a magnitude: its exponent, then some digits. */
 static unsigned exponent_shift(const struct engine *engine)

@@ -5,7 +5,7 @@
 
 #include "daemon/compute/arrays/engine.h"
 
-#define MAX_BANDS 4
+constexpr int MAX_BANDS = 4;
 
 struct scaled_band {
     struct band band;
@@ -19,7 +19,7 @@ struct survey {
     struct scaled_band bands[MAX_BANDS];
 };
 
-#define NO_OUTLIERS 0
+constexpr int NO_OUTLIERS = 0;
 
 /* An outlier exceeds nine in ten of the numbers by a factor of 2^outlier_bits. */
 struct survey survey_floats(struct engine *engine, enum slot slot, const struct array *array,
@@ -30,6 +30,6 @@ double survey_integers(struct engine *engine, enum slot slot, const struct array
 
 struct band non_finite_band(const struct engine *engine);
 
-#define EVERY_NUMBER ((struct band){0, UINT32_MAX})
+constexpr struct band EVERY_NUMBER = {0, UINT32_MAX};
 
 #endif

@@ -8,9 +8,9 @@
 #include "daemon/device/program.h"
 
 /* A longer expression gets shorter runs, since a GPU's compiler writes it out for each lane. */
-#define STATEMENTS_FOR_A_FULL_RUN 128
-#define STATEMENTS_IN_A_LONG_ONE 256
-#define RUNS_WORTH_ALIGNING 8 /* in a row, to which that adds one */
+constexpr int STATEMENTS_FOR_A_FULL_RUN = 128;
+constexpr int STATEMENTS_IN_A_LONG_ONE = 256;
+constexpr int RUNS_WORTH_ALIGNING = 8; /* in a row, to which that adds one */
 
 bool formula_init(struct formula *formula, const char *text, const struct variables *variables,
                   enum dtype dtype, struct error *error)

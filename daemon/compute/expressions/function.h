@@ -4,7 +4,7 @@
 
 #include "daemon/compute/expressions/tree.h"
 
-#define MAX_ARGUMENTS 16
+constexpr int MAX_ARGUMENTS = 16;
 
 struct call {
     const char *name;

@@ -8,12 +8,13 @@
 #include "common/text.h"
 #include "common/units.h"
 
-#define MOST_LAUNCHES_AT_ONCE 1024
-#define MOST_FAILURE_WORDS (FAILED_POSITIONS + MAX_CHECKS)
-#define WORK_FOR_A_BYTE 100
-#define WORK_FOR_A_STEP 1e7
-#define WORK_FOR_A_PAIR_OF_STATEMENTS 1e6 /* a compiler's time grows with their square */
-#define FEWEST_ELEMENTS_IN_A_GROUP 64     /* where each row has only one */
+constexpr int MOST_LAUNCHES_AT_ONCE = 1024;
+constexpr int MOST_FAILURE_WORDS = FAILED_POSITIONS + MAX_CHECKS;
+constexpr double WORK_FOR_A_BYTE = 100;
+constexpr double WORK_FOR_A_STEP = 1e7;
+constexpr double WORK_FOR_A_PAIR_OF_STATEMENTS =
+    1e6;                                       /* a compiler's time grows with their square */
+constexpr int FEWEST_ELEMENTS_IN_A_GROUP = 64; /* where each row has only one */
 
 static uint32_t step_count(const struct map *map)
 {

@@ -4,7 +4,7 @@
 
 #include "daemon/compute/expressions/formula.h"
 
-#define MAX_STEPS 4'000'000'000U
+constexpr unsigned MAX_STEPS = 4'000'000'000;
 
 struct map_request {
     const char *text;

@@ -7,7 +7,7 @@
 #include "daemon/compute/expressions/range.h"
 #include "kernels/map_arguments.h"
 
-#define MAX_OPERANDS 3
+constexpr int MAX_OPERANDS = 3;
 
 /* Each can hold those before it. A truth is an integer, 0 or 1, that widens no float. */
 enum domain { TRUTHS, INTEGERS, REALS, COMPLEXES };

@@ -4,8 +4,8 @@
 
 #include "daemon/compute/expressions/tree.h"
 
-#define MAX_EXPRESSION_LENGTH 4096
-#define MAX_EXPRESSION_DEPTH 100
+constexpr int MAX_EXPRESSION_LENGTH = 4096;
+constexpr int MAX_EXPRESSION_DEPTH = 100;
 
 /* What an expression may name. */
 struct variables {

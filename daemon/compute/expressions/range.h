@@ -8,7 +8,7 @@
 typedef __int128 int128;
 
 /* An end that would be further out stops here, and is no longer exact. */
-#define RANGE_LIMIT ((int128)1 << 125)
+constexpr int128 RANGE_LIMIT = (int128)1 << 125;
 
 struct range {
     int128 low, high;

@@ -6,7 +6,6 @@
 #include "common/memory.h"
 #include "common/text.h"
 
-#define DIGITS "0123456789"
 #define NAME_LETTERS DIGITS "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 static const char *const keywords[] = {"and", "or", "not", "if", "else", nullptr};

@@ -4,7 +4,7 @@
 
 #include "daemon/compute/expressions/tree.h"
 
-#define MAX_NAME_LENGTH 63
+constexpr int MAX_NAME_LENGTH = 63;
 
 struct token {
     enum { TOKEN_END, TOKEN_NUMBER, TOKEN_NAME, TOKEN_SYMBOL } kind; /* a keyword is a symbol */

@@ -6,9 +6,9 @@
 
 #include "common/memory.h"
 
-#define NEAR 8 /* neighbours this close along a row share the loads of a window */
-#define COST_OF_A_CALL 30
-#define STATEMENTS_IN_A_WINDOW 8
+constexpr int NEAR = 8; /* neighbours this close along a row share the loads of a window */
+constexpr int COST_OF_A_CALL = 30;
+constexpr int STATEMENTS_IN_A_WINDOW = 8;
 
 /* How the bits of an element become a value, and the other way round. */
 static const struct {

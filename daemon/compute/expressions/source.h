@@ -5,8 +5,8 @@
 
 #include "daemon/compute/expressions/tree.h"
 
-#define CONSTANT_BYTES 16
-#define MAX_CHECKS (2 * MAX_NODES) /* a node may be in both functions */
+constexpr int CONSTANT_BYTES = 16;
+constexpr int MAX_CHECKS = 2 * MAX_NODES; /* a node may be in both functions */
 
 struct source {
     char *text;

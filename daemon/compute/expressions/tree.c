@@ -7,7 +7,7 @@
 #include "common/memory.h"
 #include "common/text.h"
 
-#define EXCERPT_LENGTH 72
+constexpr int EXCERPT_LENGTH = 72;
 #define CUT "..."
 #define TOO_LARGE "this overflows int64; a float is written as in 1e20"
 

@@ -6,7 +6,7 @@
 
 #include "daemon/compute/expressions/operation.h"
 
-#define MAX_NODES 4096
+constexpr int MAX_NODES = 4096;
 
 /* The characters of the text that a node stands for. */
 struct passage {
@@ -29,7 +29,7 @@ struct node {
     enum dtype dtype;          /* of an input, or else the one that a complaint names; or DTYPES */
     bool is_checked, may_fail; /* by itself, and with its operands */
     bool is_strong;            /* it has a type of its own, which a constant has not */
-    enum { OF_ELEMENTS = 1, OF_TOTAL = 2 } scope; /* 0 if it depends on neither */
+    enum { OF_NEITHER, OF_ELEMENTS, OF_TOTAL } scope; /* what it depends on, as flags */
     struct passage span;
 };
 

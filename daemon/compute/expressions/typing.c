@@ -3,7 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-#define LONGEST_EXPANDED_POWER 16
+constexpr int LONGEST_EXPANDED_POWER = 16;
 
 static struct type type_of_dtype(enum dtype dtype)
 {

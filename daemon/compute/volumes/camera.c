@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#define MARGIN 1.06
+constexpr double MARGIN = 1.06;
 
 struct view_axes {
     struct vector right, up, eye;

@@ -5,7 +5,7 @@
 
 #include "daemon/compute/volumes/volume.h"
 
-#define MOST_RAYS_ALONG_PIXEL 16
+constexpr int MOST_RAYS_ALONG_PIXEL = 16;
 
 struct shot {
     uint32_t width, height;

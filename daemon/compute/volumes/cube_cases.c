@@ -3,8 +3,8 @@
 #include <assert.h>
 #include <string.h>
 
-#define EDGE_CODES 24
-#define NO_EDGE UINT8_MAX
+constexpr int EDGE_CODES = 24;
+constexpr int NO_EDGE = UINT8_MAX;
 
 static uint8_t edge_between(unsigned a, unsigned b)
 {

@@ -4,8 +4,8 @@
 
 #include "kernels/volume_arguments.h"
 
-#define CUBE_CASES 256
-#define MOST_TRIANGLES_IN_A_CELL 5
+constexpr int CUBE_CASES = 256;
+constexpr int MOST_TRIANGLES_IN_A_CELL = 5;
 
 /* A case has a bit for each corner that is inside, and a corner has one each for x, y and z.
  * Its row is the number of triangles and then three edges for each, anticlockwise from outside.

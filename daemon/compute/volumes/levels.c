@@ -2,9 +2,9 @@
 
 #include <sys/param.h>
 
-#define STRAY_BRICKS 24 /* a voxel is in up to 8 */
-#define MOST_ROUNDS 32
-#define FAR_IN_RANGES 3
+constexpr int STRAY_BRICKS = 24; /* a voxel is in up to 8 */
+constexpr int MOST_ROUNDS = 32;
+constexpr int FAR_IN_RANGES = 3;
 
 /* The greatest value with `sign` 1, or the least with -1, once the most extreme bricks are out. */
 static double extreme_without_strays(const struct volume *volume, float sign)

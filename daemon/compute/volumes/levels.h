@@ -4,7 +4,7 @@
 
 #include "daemon/compute/volumes/volume.h"
 
-#define NEARLY_ALL 0.9
+constexpr double NEARLY_ALL = 0.9;
 
 struct levels {
     double least, greatest; /* leaving out a few stray voxels */

@@ -10,8 +10,8 @@
 #include "daemon/compute/volumes/cube_cases.h"
 #include "daemon/compute/volumes/levels.h"
 
-#define USUAL_TRIANGLES ((uint64_t)16'000'000)
-#define LONGEST_HEADER 512
+constexpr uint64_t USUAL_TRIANGLES = 16'000'000;
+constexpr int LONGEST_HEADER = 512;
 
 /* The bits go on for a row and a word, so that every cell's corners can be read. */
 static struct mesh_pass pass_for(const struct volume *volume)

@@ -4,7 +4,7 @@
 
 #include "daemon/compute/volumes/volume.h"
 
-#define MAX_TRIANGLES 2'000'000'000 /* PLY's indices are signed 32-bit numbers */
+constexpr int MAX_TRIANGLES = 2'000'000'000; /* PLY's indices are signed 32-bit numbers */
 
 struct mesh_request {
     double level;

@@ -2,10 +2,10 @@
 
 #include <sys/param.h>
 
-#define WORK_FOR_A_SAMPLE 40
-#define FINEST_OWN_STEP 0.25
-#define USUAL_SLANT 1.25 /* how much wider than its side a volume looks */
-#define MOST_LAUNCHES_AT_ONCE 256
+constexpr double WORK_FOR_A_SAMPLE = 40;
+constexpr double FINEST_OWN_STEP = 0.25;
+constexpr double USUAL_SLANT = 1.25; /* how much wider than its side a volume looks */
+constexpr int MOST_LAUNCHES_AT_ONCE = 256;
 
 static const char *const kernels[] = {[RENDER_COMPOSITE] = "render_composite",
                                       [RENDER_MIP] = "render_mip",

@@ -5,7 +5,7 @@
 #include "daemon/compute/volumes/camera.h"
 #include "daemon/compute/volumes/transfer.h"
 
-#define SHORTEST_STEP 0.05
+constexpr double SHORTEST_STEP = 0.05;
 
 enum render_mode { RENDER_COMPOSITE, RENDER_MIP, RENDER_SURFACE };
 

@@ -5,7 +5,7 @@
 #include "common/colormap.h"
 #include "daemon/compute/volumes/volume.h"
 
-#define MAX_OPACITIES 64
+constexpr int MAX_OPACITIES = 64;
 
 /* A number that is NaN, or a list that is empty, is left to the volume. */
 struct transfer_request {

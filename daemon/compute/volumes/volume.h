@@ -8,7 +8,7 @@
 #include "daemon/device/device.h"
 #include "kernels/volume_arguments.h"
 
-#define LONGEST_SIDE 16384
+constexpr int LONGEST_SIDE = 16384;
 
 /* Which side of a level the object is on. */
 enum inside { INSIDE_AUTO, INSIDE_ABOVE, INSIDE_BELOW };
