@@ -16,8 +16,8 @@ struct link {
     FILE *input;
 };
 
-/* `socket_path` may be nullptr. A daemon that is chosen but down is an error, never a second queue.
- */
+/* `socket_path` may be nullptr. A daemon that is chosen but down is an error, never a second
+ * queue. */
 void link_init(struct link *link, const char *socket_path, bool private);
 
 /* Makes it a link to a solo daemon, which cannot be reached again. `folder` is for messages. */

@@ -79,8 +79,8 @@ static mode_t default_mode(void)
     return DEFFILEMODE & ~mask;
 }
 
-/* Under a job's lock it names the lock's file, so that the next attempt knows what this one left.
- */
+/* Under a job's lock it names the lock's file, so that the next attempt knows what this one
+ * left. */
 static char *temporary_prefix(const char *folder)
 {
     struct stat lock;

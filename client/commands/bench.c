@@ -16,7 +16,7 @@
 constexpr int DEFAULT_RUNS = 3;
 constexpr double LONGEST_RUNG_SECONDS = 5; /* as foreseen from the rung before */
 
-static const int64_t ladder[] = {10000,       100'000,     1'000'000,    10'000'000,
+static const int64_t ladder[] = {10'000,      100'000,     1'000'000,    10'000'000,
                                  100'000'000, 270'000'000, 1'000'000'000};
 
 struct bench {

@@ -99,8 +99,8 @@ static enum space space_of(int code)
     return code <= SPACE_TEMPLATE ? (enum space)code : SPACE_ALIGNED;
 }
 
-/* The sform if there is one, or else the qform, or else the spacing about the centre, x reversed.
- */
+/* The sform if there is one, or else the qform, or else the spacing about the centre, x
+ * reversed. */
 static struct placement placement_of(const nifti_2_header *header)
 {
     double spacing[3];

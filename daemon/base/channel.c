@@ -224,8 +224,8 @@ void channel_send_text(struct channel *channel, char *text)
     start_write(channel, text, strlen(text));
 }
 
-/* libuv tells of room only by finishing a write, so the first byte that did not fit goes that way.
- */
+/* libuv tells of room only by finishing a write, so the first byte that did not fit goes that
+ * way. */
 size_t channel_send_file(struct channel *channel, int file, off_t offset, size_t size)
 {
     int socket = -1;

@@ -26,8 +26,8 @@ void pi_check_destroy(struct pi_check *check);
 /* Queues the work on the text. Overwrites the fraction's quotient and spare buffer. */
 void pi_check_examine(struct pi_check *check, struct digits *digits, const struct pi_fraction *pi);
 
-/* Once the series is summed: nullptr if the text is right, or what is wrong. Waits for the device.
- */
+/* Once the series is summed: nullptr if the text is right, or what is wrong. Waits for the
+ * device. */
 const char *pi_check_objection(struct pi_check *check, struct digits *digits);
 
 #endif

@@ -6,8 +6,8 @@
 #include "daemon/server/job_form.h"
 #include "daemon/server/request.h"
 
-/* `error` is nullptr if all the inputs have come, and any files are as durable as the record asks.
- */
+/* `error` is nullptr if all the inputs have come, and any files are as durable as the record
+ * asks. */
 typedef void upload_done(void *context, const struct error *error);
 
 /* Fills in the form's `small_inputs` or its record's `upload`, and the record's `checksums`.

@@ -19,8 +19,8 @@ constexpr int PULSE_MILLISECONDS = 200;
 
 /* The device runs a step behind the host, so the first steps say nothing about the later ones. */
 constexpr int STEPS_TO_LEARN_FROM = 3;
-constexpr double FIRST_STEP_BYTES_PER_SECOND =
-    20e6; /* a very slow machine, going over the job's memory */
+/* A very slow machine, going over the job's memory. */
+constexpr double FIRST_STEP_BYTES_PER_SECOND = 20e6;
 constexpr double COMPILER_SECONDS = 300;
 constexpr int PATIENCE_IN_STEPS = 10;
 constexpr int DISK_PATIENCE_IN_STALLS = 6; /* a sync on a busy disk can take long */

@@ -22,8 +22,7 @@ bool snapshot_write(const struct snapshot *snapshot, struct assignment *assignme
                     struct error *error);
 
 /* The job as it was at a checkpoint, or nullptr. Calls `pulse` now and then, since it may take
- * long.
- */
+ * long. */
 void *snapshot_restore(struct assignment *assignment, int64_t step,
                        void (*pulse)(struct assignment *), struct error *error);
 

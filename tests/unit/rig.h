@@ -19,8 +19,8 @@ extern struct shape shape;
 int rig_setup(void **state);
 int rig_teardown(void **state);
 
-/* The same, but a simulator runs the code that is meant for GPUs alone, which PoCL cannot compile.
- */
+/* The same, but a simulator runs the code that is meant for GPUs alone, which PoCL cannot
+ * compile. */
 int rig_setup_simulated(void **state);
 
 /* From a fixed seed. Both ends are included. */

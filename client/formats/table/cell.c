@@ -18,8 +18,8 @@ static const char *after_digits(const char *text)
     return text;
 }
 
-/* strtod, without its hexadecimal numbers, leading spaces and overflows. nullptr if there is none.
- */
+/* strtod, without its hexadecimal numbers, leading spaces and overflows. nullptr if there is
+ * none. */
 static const char *read_real(const char *text, double *value)
 {
     const char *digits = text + (*text == '-' || *text == '+');

@@ -1,5 +1,5 @@
-/* Splits a table's text into rows of cells, through libcsv. Rows with nothing in them are left out.
- */
+/* Splits a table's text into rows of cells, through libcsv. Rows with nothing in them are left
+ * out. */
 #ifndef GPUD_CLIENT_FORMATS_TABLE_ROWS_H
 #define GPUD_CLIENT_FORMATS_TABLE_ROWS_H
 

@@ -108,8 +108,8 @@ static bool is_rectangular(const struct sample *sample)
     return row && sample->model->row.count > 1;
 }
 
-/* Taking tabs for spaces closes up empty cells, which makes more rows alike but mixes the columns.
- */
+/* Taking tabs for spaces closes up empty cells, which makes more rows alike but mixes the
+ * columns. */
 static bool explains_more(const struct sample *a, const struct sample *b)
 {
     if (a->delimiter == ' ' && b->delimiter == '\t' && is_rectangular(b))

@@ -8,8 +8,8 @@
 constexpr double COST_OF_TERM = 20.0;
 constexpr int PASSES_OVER_A_POINT = 16;
 constexpr int LAUNCHES_FOR_A_FILTER = 11;
-constexpr int MOST_FILTERS_ON_REQUEST =
-    1024; /* the results are the same, so a method is only a wish */
+/* The results are the same, so a method is only a wish. */
+constexpr int MOST_FILTERS_ON_REQUEST = 1024;
 
 static double bound_of(const struct exact_convolution *task)
 {

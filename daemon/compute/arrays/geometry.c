@@ -3,8 +3,8 @@
 #include <math.h>
 #include <sys/param.h>
 
-constexpr double MOST_COST =
-    0x1p49; /* hours on a CPU, and a script of some hundred thousand launches */
+/* Hours on a CPU, and a script of some hundred thousand launches. */
+constexpr double MOST_COST = 0x1p49;
 
 uint64_t filter_count(const struct geometry *geometry)
 {

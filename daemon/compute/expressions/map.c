@@ -12,8 +12,8 @@ constexpr int MOST_LAUNCHES_AT_ONCE = 1024;
 constexpr int MOST_FAILURE_WORDS = FAILED_POSITIONS + MAX_CHECKS;
 constexpr double WORK_FOR_A_BYTE = 100;
 constexpr double WORK_FOR_A_STEP = 1e7;
-constexpr double WORK_FOR_A_PAIR_OF_STATEMENTS =
-    1e6;                                       /* a compiler's time grows with their square */
+/* A compiler's time grows with their square. */
+constexpr double WORK_FOR_A_PAIR_OF_STATEMENTS = 1e6;
 constexpr int FEWEST_ELEMENTS_IN_A_GROUP = 64; /* where each row has only one */
 
 static uint32_t step_count(const struct map *map)

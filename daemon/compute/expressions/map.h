@@ -33,8 +33,8 @@ struct map_demand {
     bool has_doubles;
 };
 
-/* Needs no device. nullptr if the expression has a mistake. What the request points to must last.
- */
+/* Needs no device. nullptr if the expression has a mistake. What the request points to must
+ * last. */
 struct map *map_create(const struct map_request *request, struct error *error);
 void map_destroy(struct map *map);
 struct map_demand map_demand(const struct map *map);

@@ -49,8 +49,8 @@ void tree_clear(struct tree *tree);
 PRINTF_LIKE(3)
 int tree_fail(struct tree *tree, struct passage span, const char *format, ...);
 
-/* Works out `scope`, `may_fail` and `is_strong`, and gives the index of the node or of its equal.
- */
+/* Works out `scope`, `may_fail` and `is_strong`, and gives the index of the node or of its
+ * equal. */
 int tree_add(struct tree *tree, struct node node);
 
 int tree_integer(struct tree *tree, enum domain domain, int128 value, struct passage span);

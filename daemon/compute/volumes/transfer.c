@@ -5,16 +5,16 @@
 
 #include "daemon/compute/volumes/levels.h"
 
-constexpr int OWN_DEPTH =
-    60; /* the optical depth of the volume's longest side, were it all at the top */
+/* The optical depth of the volume's longest side, were it all at the top. */
+constexpr int OWN_DEPTH = 60;
 constexpr int SMALLEST_PADDING = 999;
 constexpr double PADDED_SHARE_OF_FACES = 0.25;
 constexpr int MOST_LABELS = 255;
 constexpr double WEAKER_SIGN_SHARE = 0.25; /* of the stronger's reach */
 constexpr double QUIET_SHARE = 0.1;
 
-/* Such as a CT's -3024: a large exact value that lines the faces, far from the others, which vary.
- */
+/* Such as a CT's -3024: a large exact value that lines the faces, far from the others, which
+ * vary. */
 static bool is_padding(const struct volume *volume, float value)
 {
     struct extremes rest = {INFINITY, -INFINITY};
