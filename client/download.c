@@ -72,7 +72,7 @@ bool download_result(struct link *link, const json_t *job, const char *action, c
                      void *context, struct error *error)
 {
     uint64_t size = (uint64_t)field_integer(job, "result_size");
-    char *pieces = reallocate(nullptr, RUNNERS, PIECE_BYTES);
+    char *pieces = allocate_pages(RUNNERS * PIECE_BYTES);
     struct download download = {link,  sink, context, error, size, 0, meter_start(action, size),
                                 pieces};
     bool copied = copy_result(&download, job, error);

@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 constexpr size_t WORTH_HUGE_PAGES = 8 << 20;
@@ -27,4 +28,10 @@ void *allocate(size_t count, size_t size)
 void *reallocate(void *memory, size_t count, size_t size)
 {
     return present(reallocarray(memory, count ? count : 1, size), count * size);
+}
+
+void *allocate_pages(size_t bytes)
+{
+    size_t page = (size_t)getpagesize();
+    return present(aligned_alloc(page, roundup(bytes, page)), bytes);
 }

@@ -14,4 +14,9 @@ void *allocate(size_t count, size_t size);
 [[gnu::returns_nonnull]]
 void *reallocate(void *memory, size_t count, size_t size);
 
+/* For reading a file or a socket into; not zeroed. Malloc's large blocks start 16 bytes into a
+ * page, and on Zen 3 the kernel copies whole pages to there at a fifth of its pace. */
+[[gnu::returns_nonnull]]
+void *allocate_pages(size_t bytes);
+
 #endif

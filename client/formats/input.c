@@ -22,14 +22,13 @@ bool input_open(struct input *input, const char *path, struct error *error)
 
 bool input_read_rest(struct input *input, size_t *size, struct error *error)
 {
-    size_t capacity = 0;
+    size_t capacity = (size_t)input->about.st_size + FIRST_READ_BYTES;
     ssize_t count;
+    input->bytes = allocate_pages(capacity);
     *size = 0;
     do {
-        if (*size + 1 >= capacity) {
-            capacity = capacity ? 2 * capacity : (size_t)input->about.st_size + FIRST_READ_BYTES;
-            input->bytes = reallocate(input->bytes, capacity, 1);
-        }
+        if (*size + 1 >= capacity)
+            input->bytes = reallocate(input->bytes, capacity *= 2, 1);
         count = read(input->file, (char *)input->bytes + *size, capacity - 1 - *size);
         if (count < 0)
             return input_fails(input, error, "%s", strerror(errno));

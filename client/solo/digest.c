@@ -36,7 +36,7 @@ struct digest digest_of_json(const json_t *value)
 
 static bool add_file(XXH3_state_t *state, const struct input *input, struct error *error)
 {
-    char *chunk = allocate(CHUNK_BYTES, 1);
+    char *chunk = allocate_pages(CHUNK_BYTES);
     uint64_t size = array_bytes(&input->array), done = 0;
     ssize_t count = 1;
     while (done < size && (count = pread(input->file, chunk, MIN(size - done, CHUNK_BYTES),
