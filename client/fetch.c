@@ -182,9 +182,9 @@ bool fetch_result(struct link *link, const json_t *job, struct destination *dest
         fetched =
             load_bytes(link, job, &result, error) && write_frames(&result, path, durable, error);
     else if (fetched)
-        fetched = output_open(&output, path, error) &&
+        fetched = output_open(&output, path, durable, error) &&
                   write_file(link, job, format, &result, &output, error) &&
-                  output_commit(&output, durable, error);
+                  output_commit(&output, error);
     destination->is_spoilt = !fetched && !output.temporary && output.has_bytes;
     output_close(&output);
     free(result.bytes);

@@ -38,8 +38,8 @@ static bool write_frame(const struct picture *picture, char *path, bool durable,
                         struct error *error)
 {
     struct output output;
-    bool written = output_open(&output, path, error) && picture_write(picture, &output, error) &&
-                   output_commit(&output, durable, error);
+    bool written = output_open(&output, path, durable, error) &&
+                   picture_write(picture, &output, error) && output_commit(&output, error);
     output_close(&output);
     free(path);
     return written;

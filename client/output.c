@@ -14,6 +14,9 @@
 
 #define PLAIN_BRACE "{{}"
 
+/* The disk takes a write of this size while the next is made, and not all of them at the sync. */
+constexpr size_t WORTH_AN_EARLY_START = 64 << 10;
+
 /* A name is someone's label, so it must not lead to another folder. */
 static void write_name(FILE *path, const json_t *job)
 {
@@ -121,10 +124,11 @@ static bool open_beside(struct output *output, const char *path, const struct st
     return output->descriptor >= 0;
 }
 
-bool output_open(struct output *output, const char *path, struct error *error)
+bool output_open(struct output *output, const char *path, bool durable, struct error *error)
 {
     struct stat about;
-    *output = (struct output){-1, is_standard_output(path) ? "the result" : path};
+    *output =
+        (struct output){-1, is_standard_output(path) ? "the result" : path, .durable = durable};
     if (!job_lock_check(error))
         return false;
     if (is_standard_output(path))
@@ -141,20 +145,23 @@ bool output_open(struct output *output, const char *path, struct error *error)
 bool output_write(struct output *output, const void *bytes, size_t size, struct error *error)
 {
     output->has_bytes = true;
-    return write_all(output->descriptor, bytes, size) ||
-           cannot_write(output->label, ERROR_FAILED, error);
+    if (!write_all(output->descriptor, bytes, size))
+        return cannot_write(output->label, ERROR_FAILED, error);
+    if (output->durable && size >= WORTH_AN_EARLY_START)
+        sync_file_range(output->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    return true;
 }
 
-bool output_commit(struct output *output, bool durable, struct error *error)
+bool output_commit(struct output *output, struct error *error)
 {
     /* A pipe cannot be synced. NFS reports a failed write only at a close. */
-    bool written = (!durable || fsync(output->descriptor) == 0 || errno == EINVAL) &&
+    bool written = (!output->durable || fsync(output->descriptor) == 0 || errno == EINVAL) &&
                    close(dup(output->descriptor)) == 0;
     if (written && !job_lock_check(error))
         return false;
     if (!written || (output->temporary && rename(output->temporary, output->path) != 0))
         return cannot_write(output->label, ERROR_FAILED, error);
-    if (durable && output->temporary) {
+    if (output->durable && output->temporary) {
         char *folder = parent_folder(output->path);
         written = sync_path(folder) || errno == EACCES || cannot_write(folder, ERROR_FAILED, error);
         free(folder);
@@ -182,7 +189,7 @@ bool output_check(const char *path, struct error *error)
     if (!is_standard_output(path) && stat(path, &about) == 0 && S_ISFIFO(about.st_mode))
         return true;
     struct output output;
-    bool possible = output_open(&output, path, error);
+    bool possible = output_open(&output, path, false, error);
     output_close(&output);
     return possible;
 }

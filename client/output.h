@@ -9,7 +9,7 @@ struct output {
     int descriptor;
     const char *label;
     char *path, *temporary; /* nullptr unless it is a plain file */
-    bool has_bytes;
+    bool durable, has_bytes;
 };
 
 /* Fills {id} and {name} in from a job object. The caller frees the path. */
@@ -22,9 +22,9 @@ char *output_pattern_for(const char *path);
 bool is_standard_output(const char *path);
 
 /* Whatever happens, end with output_close. */
-bool output_open(struct output *output, const char *path, struct error *error);
+bool output_open(struct output *output, const char *path, bool durable, struct error *error);
 bool output_write(struct output *output, const void *bytes, size_t size, struct error *error);
-bool output_commit(struct output *output, bool durable, struct error *error);
+bool output_commit(struct output *output, struct error *error);
 void output_close(struct output *output);
 
 /* Whether output_open would work, leaving nothing behind. */

@@ -114,11 +114,11 @@ bool plot_times(const json_t *times, const char *path, struct error *error)
     json_t *curves = curves_of(times);
     struct output output;
     bool drawn =
-        output_open(&output, path, error) &&
+        output_open(&output, path, false, error) &&
         (json_object_size(curves) > 0 ||
          FAIL(error, ERROR_FAILED, "no time of pi is kept yet; try 'gpuctl bench'")) &&
         run_gnuplot(is_svg ? GNUPLOT_SVG : GNUPLOT_PNG, write_script, curves, &output, error) &&
-        output_commit(&output, false, error);
+        output_commit(&output, error);
     output_close(&output);
     json_decref(curves);
     return drawn;

@@ -59,9 +59,8 @@ bool notes_save(const char *folder, const char *name, json_t *notes, struct erro
     char *path = text_format("%s/%s", folder, name),
          *text = json_dumps(notes, JSON_INDENT(1) | JSON_PRECISION);
     text_append(&text, "\n");
-    bool saved = output_open(&output, path, error) &&
-                 output_write(&output, text, strlen(text), error) &&
-                 output_commit(&output, true, error);
+    bool saved = output_open(&output, path, true, error) &&
+                 output_write(&output, text, strlen(text), error) && output_commit(&output, error);
     output_close(&output);
     free(text);
     free(path);
