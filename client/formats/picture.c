@@ -1,6 +1,5 @@
 #include "client/formats/picture.h"
 
-#include <math.h>
 #include <png.h>
 #include <stdlib.h>
 
@@ -19,29 +18,6 @@ static bool is_gray(const struct colormap *map)
     for (size_t i = 0; i < map->count; i++)
         gray &= map->colors[i] % 0x010101 == 0;
     return gray;
-}
-
-static uint8_t *pixels_of(const struct result *result, const struct shading *shading,
-                          size_t channels)
-{
-    uint64_t count = array_count(&result->array);
-    uint8_t *pixels = allocate(count, channels), colors[UINT8_MAX + 1][3];
-    for (int level = 0; level <= UINT8_MAX; level++) {
-        float color[3];
-        colormap_at(&shading->colormap, (double)level / UINT8_MAX, color);
-        for (int i = 0; i < 3; i++)
-            colors[level][i] = (uint8_t)lroundf(UINT8_MAX * color[i]);
-    }
-    double half_range = shading->brightest / 2 - shading->darkest / 2; /* the whole may overflow */
-    for (uint64_t i = 0; i < count; i++) {
-        double brightness = (level_of(result, i) / 2 - shading->darkest / 2) / half_range;
-        const uint8_t *color = colors[brightness > 1   ? UINT8_MAX
-                                      : brightness > 0 ? lrint(UINT8_MAX * brightness)
-                                                       : 0]; /* NaN is darkest */
-        for (size_t channel = 0; channel < channels; channel++)
-            pixels[i * channels + channel] = color[channel];
-    }
-    return pixels;
 }
 
 struct picture picture_encode(const struct result *result, const struct shading *shading)

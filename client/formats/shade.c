@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "common/memory.h"
 #include "common/parallel.h"
 
 constexpr int DECIBELS_SHOWN = 100;
@@ -105,4 +106,47 @@ struct shading shading_for(const struct result *result)
         shading.colormap.colors[i] =
             wish->colormap.colors[wish->darkest > wish->brightest ? count - 1 - i : i];
     return shading;
+}
+
+struct painting {
+    const struct result *result;
+    const struct shading *shading;
+    size_t channels, threads;
+    uint8_t *pixels, colors[UINT8_MAX + 1][3];
+};
+
+static void paint_share(void *context, size_t thread)
+{
+    const struct painting *painting = context;
+    double darkest = painting->shading->darkest;
+    double half_range = painting->shading->brightest / 2 - darkest / 2; /* the whole may overflow */
+    uint64_t count = array_count(&painting->result->array),
+             first = count * thread / painting->threads,
+             end = count * (thread + 1) / painting->threads;
+    size_t channels = painting->channels;
+    uint8_t *next = painting->pixels + first * channels;
+    for (uint64_t i = first; i < end; i++) {
+        double brightness = (level_of(painting->result, i) / 2 - darkest / 2) / half_range;
+        long level = brightness > 1   ? UINT8_MAX
+                     : brightness > 0 ? lrint(UINT8_MAX * brightness)
+                                      : 0; /* NaN is darkest */
+        for (size_t channel = 0; channel < channels; channel++)
+            *next++ = painting->colors[level][channel];
+    }
+}
+
+uint8_t *pixels_of(const struct result *result, const struct shading *shading, size_t channels)
+{
+    uint64_t count = array_count(&result->array);
+    struct painting painting = {result, shading, channels,
+                                threads_for(count, ELEMENTS_FOR_A_THREAD),
+                                allocate(count, channels)};
+    for (int level = 0; level <= UINT8_MAX; level++) {
+        float color[3];
+        colormap_at(&shading->colormap, (double)level / UINT8_MAX, color);
+        for (int i = 0; i < 3; i++)
+            painting.colors[level][i] = (uint8_t)lroundf(UINT8_MAX * color[i]);
+    }
+    run_in_parallel(painting.threads, paint_share, &painting);
+    return painting.pixels;
 }

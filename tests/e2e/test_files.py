@@ -201,6 +201,15 @@ def test_a_matrix_is_drawn_a_pixel_for_an_element(ctl):
     assert np.argwhere(np.array(Image.open("x.png"))).tolist() == [[4, 5], [4, 11]]
 
 
+def test_a_matrix_that_threads_share_is_drawn_whole(ctl, random):
+    levels = random.integers(256, size=(601, 503), dtype=np.uint8)
+    np.save("x.npy", levels)
+    ctl("run", "map", "x", "x=x.npy", "-o", "grey.png")
+    ctl("run", "map", "x", "x=x.npy", "--colormap", "#000000,#ff00ff", "-o", "pink.png")
+    assert np.array_equal(Image.open("grey.png"), levels)
+    assert np.array_equal(Image.open("pink.png"), levels[..., None] * [1, 0, 1])
+
+
 def peak_of(svg):
     """Where the curve is highest, as a share of its width."""
     curve = re.search(r'id="gnuplot_plot_1".*? d=\'(.*?)\'', svg.read_text(), re.DOTALL)[1]
