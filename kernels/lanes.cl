@@ -80,17 +80,21 @@ INLINE uint local_item(void)
 }
 
 /* Full 64-bit products, in a lane order that only low_words and high_words know. */
-#if LANES == 16
+#if LANES >= 8
+#define PAIRS PASTE(PAIRS_OF_, LANES)
+#define PAIRS_OF_8 ulong4
+#define PAIRS_OF_16 ulong8
+
 /* CPUs multiply the even lanes of a register, so widening in place saves all shuffles but one. */
 INLINE ulongs wide_product(uints a, uints b)
 {
-    ulong8 x = as_ulong8(a), y = as_ulong8(b);
+    PAIRS x = PASTE(as_, PAIRS)(a), y = PASTE(as_, PAIRS)(b);
     return (ulongs)((x & UINT_MAX) * (y & UINT_MAX), (x >> 32) * (y >> 32));
 }
 
 INLINE uints low_words(ulongs a)
 {
-    uints even = as_uint16(a.lo), odd = as_uint16(a.hi), words;
+    uints even = AS(uint, a.lo), odd = AS(uint, a.hi), words;
     words.even = even.even;
     words.odd = odd.even;
     return words;
@@ -98,7 +102,7 @@ INLINE uints low_words(ulongs a)
 
 INLINE uints high_words(ulongs a)
 {
-    uints even = as_uint16(a.lo), odd = as_uint16(a.hi), words;
+    uints even = AS(uint, a.lo), odd = AS(uint, a.hi), words;
     words.even = even.odd;
     words.odd = odd.odd;
     return words;

@@ -75,7 +75,7 @@ static void load_kernels(struct arithmetic *arithmetic, const struct shape *shap
     };
     const struct program_recipe schoolbook = {
         .files = {"limbs.cl", "carry.cl", "schoolbook.cl"},
-        .lanes = shape->lanes,
+        .lanes = howmany(shape->schoolbook_columns, shape->schoolbook_items),
         .items = shape->schoolbook_items,
         .macros = {{"COLUMNS", shape->schoolbook_columns},
                    {"TILE_COLUMNS", shape->schoolbook_columns + CARRY_HALO},

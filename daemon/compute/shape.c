@@ -97,12 +97,19 @@ const struct shape shape_compact = {
     .launch_bits = 30,
 };
 
+struct shape shape_narrow_cpu(void)
+{
+    struct shape shape = shape_cpu;
+    shape.lanes = shape.join_halo = 8;
+    return shape;
+}
+
 struct shape shape_for(const struct device_info *device)
 {
     struct shape shape = shape_compact;
     /* A CPU driver that prefers scalars makes its own vectors, out of work items. */
     if (device->is_cpu && device->preferred_lanes > 1)
-        shape = shape_cpu;
+        shape = device->preferred_lanes < shape_cpu.lanes ? shape_narrow_cpu() : shape_cpu;
     else if (!device->is_cpu && device->local_memory >= 48 << 10)
         shape = shape_gpu;
 

@@ -27,6 +27,10 @@ struct shape {
 
 extern const struct shape shape_cpu, shape_gpu, shape_compact;
 
+/* Without AVX-512, half the lanes are as fast, and halve the shortest transform. The lengths are
+ * then shape_compact's, so estimates of memory need not try this one. */
+struct shape shape_narrow_cpu(void);
+
 struct shape shape_for(const struct device_info *device);
 
 #endif

@@ -16,9 +16,10 @@ static struct shape chosen_shape(const struct device_info *info)
     const char *name = getenv("GPUD_TEST_SHAPE");
     if (!name)
         return shape_for(info);
-    return strcmp(name, "cpu") == 0   ? shape_cpu
-           : strcmp(name, "gpu") == 0 ? shape_gpu
-                                      : shape_compact;
+    return strcmp(name, "cpu") == 0      ? shape_cpu
+           : strcmp(name, "narrow") == 0 ? shape_narrow_cpu()
+           : strcmp(name, "gpu") == 0    ? shape_gpu
+                                         : shape_compact;
 }
 
 int rig_setup(void **)
