@@ -41,3 +41,23 @@ size_t threads_for(size_t work, size_t share)
     size_t most = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
     return MAX(1, MIN(work / share, MIN(most, MAX_THREADS)));
 }
+
+struct division {
+    size_t threads, items;
+    void (*task)(void *context, struct portion portion);
+    void *context;
+};
+
+static void do_portion(void *context, size_t thread)
+{
+    const struct division *division = context;
+    size_t items = division->items, threads = division->threads;
+    division->task(division->context, (struct portion){thread, items * thread / threads,
+                                                       items * (thread + 1) / threads});
+}
+
+void run_in_portions(size_t threads, size_t items,
+                     void (*task)(void *context, struct portion portion), void *context)
+{
+    run_in_parallel(threads, do_portion, &(struct division){threads, items, task, context});
+}

@@ -12,4 +12,12 @@ void run_in_parallel(size_t count, void (*task)(void *context, size_t index), vo
 /* How many threads are worth starting for work of which one should have at least `share`. */
 size_t threads_for(size_t work, size_t share);
 
+struct portion {
+    size_t thread, first, end;
+};
+
+/* Divides the items from 0 evenly among the threads, and waits for the task to do each portion. */
+void run_in_portions(size_t threads, size_t items,
+                     void (*task)(void *context, struct portion portion), void *context);
+
 #endif

@@ -75,7 +75,7 @@ struct turning {
     const char *source;
     char *target;
     struct array middle;
-    size_t rows, planes, columns, threads;
+    size_t rows, planes, columns;
 };
 
 static size_t turned_plane(const struct array *middle, size_t plane)
@@ -109,13 +109,11 @@ static inline void turn_strip(const struct turning *turning, size_t strip, size_
     }
 }
 
-static void turn_share(void *context, size_t thread)
+static void turn_portion(void *context, struct portion strips)
 {
     const struct turning *turning = context;
-    size_t strips = turning->planes * howmany(turning->columns, TILE),
-           size = dtype_size(turning->middle.dtype);
-    for (size_t strip = strips * thread / turning->threads;
-         strip < strips * (thread + 1) / turning->threads; strip++) {
+    size_t size = dtype_size(turning->middle.dtype);
+    for (size_t strip = strips.first; strip < strips.end; strip++) {
         if (size == 1)
             turn_strip(turning, strip, 1);
         else if (size == 2)
@@ -139,7 +137,7 @@ void *in_fortran_order(const void *bytes, const struct array *array)
            (size_t)turning.middle.rank * sizeof *array->shape);
     turning.planes = array_count(&turning.middle);
     turning.columns = array->rank > 1 ? array->shape[array->rank - 1] : 1;
-    turning.threads = threads_for(array_count(array), ELEMENTS_FOR_A_THREAD);
-    run_in_parallel(turning.threads, turn_share, &turning);
+    run_in_portions(threads_for(array_count(array), ELEMENTS_FOR_A_THREAD),
+                    turning.planes * howmany(turning.columns, TILE), turn_portion, &turning);
     return turning.target;
 }

@@ -18,8 +18,7 @@ struct extremes {
 
 struct survey {
     const struct result *result;
-    size_t threads;
-    struct extremes shares[MAX_THREADS];
+    struct extremes portions[MAX_THREADS];
 };
 
 double level_of(const struct result *result, uint64_t index)
@@ -50,13 +49,11 @@ static double without_strays(const struct result *result, struct shading shading
     return shading.brightest;
 }
 
-static void survey_share(void *context, size_t thread)
+static void survey_portion(void *context, struct portion portion)
 {
     struct survey *survey = context;
     struct extremes found = {INFINITY, -INFINITY};
-    uint64_t count = array_count(&survey->result->array),
-             end = count * (thread + 1) / survey->threads;
-    for (uint64_t i = count * thread / survey->threads; i < end; i++) {
+    for (size_t i = portion.first; i < portion.end; i++) {
         double level = level_of(survey->result, i);
         found.has_silence |= level == -INFINITY;
         if (isfinite(level)) {
@@ -64,20 +61,20 @@ static void survey_share(void *context, size_t thread)
             found.greatest = MAX(found.greatest, level);
         }
     }
-    survey->shares[thread] = found;
+    survey->portions[portion.thread] = found;
 }
 
 static struct shading levels_in(const struct result *result)
 {
-    struct survey survey = {result,
-                            threads_for(array_count(&result->array), ELEMENTS_FOR_A_THREAD)};
-    run_in_parallel(survey.threads, survey_share, &survey);
+    struct survey survey = {result};
+    size_t count = array_count(&result->array), threads = threads_for(count, ELEMENTS_FOR_A_THREAD);
+    run_in_portions(threads, count, survey_portion, &survey);
     struct shading shading = {INFINITY, -INFINITY};
     bool has_silence = false;
-    for (size_t i = 0; i < survey.threads; i++) {
-        shading.darkest = MIN(shading.darkest, survey.shares[i].least);
-        shading.brightest = MAX(shading.brightest, survey.shares[i].greatest);
-        has_silence |= survey.shares[i].has_silence;
+    for (size_t i = 0; i < threads; i++) {
+        shading.darkest = MIN(shading.darkest, survey.portions[i].least);
+        shading.brightest = MAX(shading.brightest, survey.portions[i].greatest);
+        has_silence |= survey.portions[i].has_silence;
     }
     if (shading.darkest > shading.brightest)
         return (struct shading){0, 1};
@@ -111,21 +108,18 @@ struct shading shading_for(const struct result *result)
 struct painting {
     const struct result *result;
     const struct shading *shading;
-    size_t channels, threads;
+    size_t channels;
     uint8_t *pixels, colors[UINT8_MAX + 1][3];
 };
 
-static void paint_share(void *context, size_t thread)
+static void paint_portion(void *context, struct portion portion)
 {
     const struct painting *painting = context;
     double darkest = painting->shading->darkest;
     double half_range = painting->shading->brightest / 2 - darkest / 2; /* the whole may overflow */
-    uint64_t count = array_count(&painting->result->array),
-             first = count * thread / painting->threads,
-             end = count * (thread + 1) / painting->threads;
     size_t channels = painting->channels;
-    uint8_t *next = painting->pixels + first * channels;
-    for (uint64_t i = first; i < end; i++) {
+    uint8_t *next = painting->pixels + portion.first * channels;
+    for (size_t i = portion.first; i < portion.end; i++) {
         double brightness = (level_of(painting->result, i) / 2 - darkest / 2) / half_range;
         long level = brightness > 1   ? UINT8_MAX
                      : brightness > 0 ? lrint(UINT8_MAX * brightness)
@@ -138,15 +132,13 @@ static void paint_share(void *context, size_t thread)
 uint8_t *pixels_of(const struct result *result, const struct shading *shading, size_t channels)
 {
     uint64_t count = array_count(&result->array);
-    struct painting painting = {result, shading, channels,
-                                threads_for(count, ELEMENTS_FOR_A_THREAD),
-                                allocate(count, channels)};
+    struct painting painting = {result, shading, channels, allocate(count, channels)};
     for (int level = 0; level <= UINT8_MAX; level++) {
         float color[3];
         colormap_at(&shading->colormap, (double)level / UINT8_MAX, color);
         for (int i = 0; i < 3; i++)
             painting.colors[level][i] = (uint8_t)lroundf(UINT8_MAX * color[i]);
     }
-    run_in_parallel(painting.threads, paint_share, &painting);
+    run_in_portions(threads_for(count, ELEMENTS_FOR_A_THREAD), count, paint_portion, &painting);
     return painting.pixels;
 }
