@@ -12,7 +12,8 @@ typedef ulong uint64_t;
 #endif
 
 /* The largest primes below 2^30 that have 2^23-th roots of unity. Their product is 2^177.3. */
-#define NTT_PRIMES 998244353U, 897581057U, 880803841U, 754974721U, 645922817U, 595591169U
+#define NTT_PRIMES(as) \
+    as(998244353U), as(897581057U), as(880803841U), as(754974721U), as(645922817U), as(595591169U)
 #define NTT_PRIME_COUNT 6
 #define LIMB_PRIMES 5 /* those that big numbers use, whose product is 2^148.1 */
 #define NTT_MAX_DEPTH 23

@@ -4,7 +4,13 @@
  * x^m + w. Block i of any level uses w = roots[i]: the roots of unity in bit-reversed order.
  * Reduction is lazy (Harvey): values stay below 4p going forward, and below 2p coming back. */
 
-constant uint primes[NTT_PRIME_COUNT] = {NTT_PRIMES};
+/* A compiler that can see how the others come from p works them out anew in every butterfly. */
+typedef struct {
+    uint p, twice, minus;
+} modulus;
+
+#define MODULUS(p) {p, 2 * p, -p}
+constant modulus primes[NTT_PRIME_COUNT] = {NTT_PRIMES(MODULUS)};
 
 /* A multiplier with its Shoup quotient, floor(value * 2^32 / p). */
 typedef struct {
@@ -32,9 +38,9 @@ INLINE uints below(uints a, uint bound)
 }
 
 /* a * w, below 2p, for any a. */
-INLINE uints times(uints a, twiddle w, uint p)
+INLINE uints times(uints a, twiddle w, modulus m)
 {
-    return a * w.value - high_product(a, w.quotient) * p;
+    return a * w.value + high_product(a, w.quotient) * m.minus;
 }
 
 /* Montgomery's reduction: (high * 2^32 + low) / 2^32, between high and high + p. */
@@ -53,17 +59,17 @@ INLINE twiddle negated(twiddle w, uint p)
     return (twiddle){p - w.value, ~w.quotient};
 }
 
-INLINE void butterfly(uints *a, uints *b, twiddle w, bool w_is_one, uint p,
+INLINE void butterfly(uints *a, uints *b, twiddle w, bool w_is_one, modulus m,
                       enum direction direction)
 {
     if (direction == FORWARD) {
-        uints u = below(*a, 2 * p), v = w_is_one ? below(*b, 2 * p) : times(*b, w, p);
+        uints u = below(*a, m.twice), v = w_is_one ? below(*b, m.twice) : times(*b, w, m);
         *a = u + v;
-        *b = u - v + 2 * p;
+        *b = u - v + m.twice;
     } else {
-        uints difference = *a - *b + 2 * p;
-        *a = below(*a + *b, 2 * p);
-        *b = w_is_one ? below(difference, 2 * p) : times(difference, w, p);
+        uints difference = *a - *b + m.twice;
+        *a = below(*a + *b, m.twice);
+        *b = w_is_one ? below(difference, m.twice) : times(difference, w, m);
     }
 }
 
@@ -74,7 +80,7 @@ typedef struct {
     bool from_block_zero; /* each level's first twiddle is then 1 */
 } radix8;
 
-INLINE void run_radix8(uints x[8], const radix8 *stage, uint p, enum direction direction)
+INLINE void run_radix8(uints x[8], const radix8 *stage, modulus m, enum direction direction)
 {
     UNROLL
     for (int turn = 0; turn < 3; turn++) {
@@ -85,7 +91,7 @@ INLINE void run_radix8(uints x[8], const radix8 *stage, uint p, enum direction d
         for (int pair = 0; pair < 4; pair++) {
             int block = pair / gap, i = pair + block * gap;
             butterfly(&x[i], &x[i + gap], stage->w[(1 << level) + block],
-                      stage->from_block_zero && block == 0, p, direction);
+                      stage->from_block_zero && block == 0, m, direction);
         }
     }
 }

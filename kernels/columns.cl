@@ -9,7 +9,8 @@
 INLINE void transform_columns(global uints *data, global const uint2 *roots,
                               struct column_pass pass, SHARED uints *tile, enum direction direction)
 {
-    uint block = get_group_id(1), prime = get_group_id(2), p = primes[prime];
+    uint block = get_group_id(1), prime = get_group_id(2);
+    modulus m = primes[prime];
     uint stages = (pass.height_bits + 2) / 3, width = 1U << pass.width_bits;
     data += (size_t)prime * (pass.length / LANES) + (block << pass.height_bits) * pass.stride +
             get_group_id(0) * width;
@@ -39,7 +40,7 @@ INLINE void transform_columns(global uints *data, global const uint2 *roots,
             plan_radix8(&stage, roots,
                         (block << (pass.height_bits - 3 - low_bit)) + (item >> shift));
             stage.first_level = max(3 - levels_left, (int)pass.skipped_levels);
-            run_radix8(x, &stage, p, direction);
+            run_radix8(x, &stage, m, direction);
 
             if (turn == stages - 1) {
                 UNROLL

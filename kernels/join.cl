@@ -37,9 +37,9 @@ INLINE void find_shares(ints share[LIMB_PRIMES + 1], uints residues[LIMB_PRIMES]
     ints multiples = 1 << 25; /* with 26 bits of fraction */
     UNROLL
     for (int i = 0; i < LIMB_PRIMES; i++) {
-        uint p = primes[i];
+        uint p = primes[i].p;
         twiddle scale = broadcast((uint2)(pass->scale[i][0], pass->scale[i][1]));
-        uints shifted = below(below(times(residues[i][row], scale, p) + p / 2, 2 * p), p);
+        uints shifted = below(below(times(residues[i][row], scale, primes[i]) + p / 2, 2 * p), p);
         share[i] = AS(int, shifted - p / 2);
         multiples += (share[i] >> 16) * (int)((1UL << 42) / p);
     }

@@ -79,6 +79,21 @@ INLINE uint local_item(void)
     return ITEMS == 1 ? 0 : get_local_id(0);
 }
 
+/* NVIDIA's compiler would widen first, and then multiply all 64 bits, in five instructions. */
+#if LANES == 1 && defined(__NV_CL_C_VERSION)
+#define RETURN_WIDENED(type, ptx_type, a, b)                                                       \
+    type product;                                                                                  \
+    __asm__("mul.wide." ptx_type " %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));                 \
+    return product
+#else
+#define RETURN_WIDENED(type, ptx_type, a, b) return CONVERT(type, a) * CONVERT(type, b)
+#endif
+
+INLINE longs signed_product(ints a, int b)
+{
+    RETURN_WIDENED(long, "s32", a, (ints)b);
+}
+
 /* Full 64-bit products, in a lane order that only low_words and high_words know. */
 #if LANES >= 8
 #define PAIRS PASTE(PAIRS_OF_, LANES)
@@ -115,7 +130,7 @@ INLINE uints high_product(uints a, uints b)
 #else
 INLINE ulongs wide_product(uints a, uints b)
 {
-    return CONVERT(ulong, a) * CONVERT(ulong, b);
+    RETURN_WIDENED(ulong, "u32", a, b);
 }
 
 INLINE uints low_words(ulongs a)

@@ -42,11 +42,6 @@ INLINE void store_limbs(longs value, global long *limbs, struct span span, int i
         store_edge(value, limbs, span.count, index, extend);
 }
 
-INLINE longs signed_product(ints a, int b)
-{
-    return CONVERT(long, a) * (long)b;
-}
-
 /* The multiple of the base that is nearest to `sum`, to within 2^-26 of the base. */
 INLINE longs carry_from(longs sum, struct radix radix)
 {

@@ -17,9 +17,9 @@ KERNEL cut_residues(global uint *restrict planes, global const void *restrict ar
         for (int i = 0; i < NTT_PRIME_COUNT; i++) {
             if (i == pass.primes)
                 break;
-            uint residue = magnitude_of(value, pass.dtype) % primes[i];
+            uint residue = magnitude_of(value, pass.dtype) % primes[i].p;
             planes[(size_t)i * pass.length + start + position] =
-                is_negative(value, pass.dtype) ? primes[i] - residue : residue;
+                is_negative(value, pass.dtype) ? primes[i].p - residue : residue;
         }
     }
 }
@@ -62,12 +62,12 @@ INLINE void find_digits(int digit[NTT_PRIME_COUNT], global const uint *residues,
     for (int i = 0; i < NTT_PRIME_COUNT; i++) {
         if (i == pass->primes)
             break;
-        long p = primes[i], known = 0;
+        long p = primes[i].p, known = 0;
         UNROLL
         for (int j = i - 1; j >= 0; j--)
-            known = (known * primes[j] + digit[j]) % p;
-        long residue = (ulong)residues[(size_t)i * pass->length] * pass->scale[i] % primes[i];
-        int rest = (ulong)(residue - known + p) * pass->inverse[i] % primes[i];
+            known = (known * primes[j].p + digit[j]) % p;
+        long residue = (ulong)residues[(size_t)i * pass->length] * pass->scale[i] % primes[i].p;
+        int rest = (ulong)(residue - known + p) * pass->inverse[i] % primes[i].p;
         digit[i] = rest > p / 2 ? rest - p : rest;
     }
 }
@@ -82,7 +82,7 @@ KERNEL paste_residues(global long *restrict array, global uint *overflow,
             continue;
         int digit[NTT_PRIME_COUNT] = {0};
         find_digits(digit, planes + mine.number * pass.tiling.volume + position, &pass);
-        long value = digit[0] + primes[0] * (digit[1] + primes[1] * (ulong)digit[2]);
+        long value = digit[0] + primes[0].p * (digit[1] + primes[1].p * (ulong)digit[2]);
         array[at] = value;
         /* 12 p0 p1 is between 2^63 and 2^64, so up to there an overflow shows in the sign. */
         if ((digit[3] | digit[4] | digit[5]) != 0 || abs(digit[2]) > 12 ||

@@ -19,19 +19,19 @@ typedef struct {
     global const uints *row_roots;
     SHARED uints *tile;
     struct row_pass pass;
-    uint p;
+    modulus m;
 } rows;
 
 /* Block `index` of a level within row r is block (r << level) + index of the transform, and its
  * root is the product of the roots of those two numbers. So two small tables serve any length. */
 INLINE twiddle root_in_row(const rows *row, int level, uint index, enum direction direction)
 {
-    uint table_rows = row->pass.table_rows, p = row->p;
+    uint table_rows = row->pass.table_rows, p = row->m.p;
     uints of_row = row->row_roots[(direction * ROW_BITS + level) * (table_rows / LANES)];
     twiddle of_index = broadcast(row->roots[direction * table_rows + index]);
 
     /* of_row carries a factor 2^32, and w * 2^32 = quotient * p + remainder gives both parts. */
-    uints remainder = below(times(of_row, of_index, p), p);
+    uints remainder = below(times(of_row, of_index, row->m), p);
     uints quotient = remainder * -word_inverse(p);
     return (twiddle){high_product(quotient, p) + 1, quotient};
 }
@@ -86,7 +86,7 @@ INLINE void outer_stage(const rows *row, enum direction direction)
             UNROLL
             for (int k = 0; k < 8; k++)
                 x[k] = direction == FORWARD ? words[k][i] : slot[PADDED(k * CELLS / 8)];
-            run_radix8(x, &stage, row->p, direction);
+            run_radix8(x, &stage, row->m, direction);
             UNROLL
             for (int k = 0; k < 8; k++) {
                 if (direction == FORWARD)
@@ -114,7 +114,7 @@ INLINE void inner_stage(const rows *row, int top_level, enum direction direction
             UNROLL
             for (int k = 0; k < 8; k++)
                 x[k] = slot[PADDED(k << shift)];
-            run_radix8(x, &stage, row->p, direction);
+            run_radix8(x, &stage, row->m, direction);
             UNROLL
             for (int k = 0; k < 8; k++)
                 slot[PADDED(k << shift)] = x[k];
@@ -124,7 +124,7 @@ INLINE void inner_stage(const rows *row, int top_level, enum direction direction
 
 /* out[i] = the sum over a cell's j of window[i - j] * factor[j] / 2^32, plus what was there. */
 INLINE void multiply_cell(uints *out, const uints *window, const uints *factor, bool accumulate,
-                          uint p)
+                          modulus m)
 {
     UNROLL
     for (int i = 0; i < CELL; i++) {
@@ -132,23 +132,23 @@ INLINE void multiply_cell(uints *out, const uints *window, const uints *factor, 
         UNROLL
         for (int j = 0; j < CELL; j++)
             sum += wide_product(window[i - j], factor[j]);
-        uints part = below(reduce(high_words(sum), low_words(sum), p), 2 * p);
-        out[i] = accumulate ? below(out[i] + part, 2 * p) : part;
+        uints part = below(reduce(high_words(sum), low_words(sum), m.p), m.twice);
+        out[i] = accumulate ? below(out[i] + part, m.twice) : part;
     }
 }
 
 /* A word of the row's own factor, fully reduced. In a spectrum it lies at `at`. */
-INLINE uints take_word(const rows *row, uints transformed, uint at)
+INLINE uints take_word(const rows *row, uints transformed, size_t at)
 {
     uints word = row->pass.mode == ROWS_SQUARE ? row->factor[at]
-                                               : below(below(transformed, 2 * row->p), row->p);
+                                               : below(below(transformed, row->m.twice), row->m.p);
     if (row->pass.keep)
         row->kept[at] = word;
     return word;
 }
 
 /* Does to a leaf of one cell what the mode asks. A product comes back in x, divided by 2^32. */
-INLINE void visit_leaf(const rows *row, uints x[CELL], uint cell, twiddle w)
+INLINE void visit_leaf(const rows *row, uints x[CELL], size_t cell, twiddle w)
 {
     uints factor[CELL], window[2 * CELL]; /* window[CELL + i] multiplies x^i, for |i| < CELL */
     bool multiply = row->pass.mode != ROWS_TRANSFORM;
@@ -162,8 +162,8 @@ INLINE void visit_leaf(const rows *row, uints x[CELL], uint cell, twiddle w)
         return;
     UNROLL
     for (int i = 1; i < CELL; i++)
-        window[i] = below(times(window[CELL + i], w, row->p), row->p);
-    multiply_cell(x, window + CELL, factor, false, row->p);
+        window[i] = below(times(window[CELL + i], w, row->m), row->m.p);
+    multiply_cell(x, window + CELL, factor, false, row->m);
 }
 
 /* The last level, its two leaves of one cell, and that level's inverse. */
@@ -177,18 +177,18 @@ OUTLINE void visit_pair(const rows *row, uint pair)
         for (int i = 0; i < CELL; i++) {
             x[0][i] = slot[i * PITCH];
             x[1][i] = slot[i * PITCH + 1];
-            butterfly(&x[0][i], &x[1][i], w, false, row->p, FORWARD);
+            butterfly(&x[0][i], &x[1][i], w, false, row->m, FORWARD);
         }
     }
     UNROLL_ON_GPU
-    for (int side = 0; side < 2; side++, w = negated(w, row->p))
-        visit_leaf(row, x[side], pair + side * CELLS / 2, w);
+    for (int side = 0; side < 2; side++, w = negated(w, row->m.p))
+        visit_leaf(row, x[side], (size_t)pair + side * CELLS / 2, w);
     if (row->pass.mode == ROWS_TRANSFORM)
         return;
     w = root_in_row(row, ROW_BITS - 1, pair, INVERSE);
     UNROLL
     for (int i = 0; i < CELL; i++) {
-        butterfly(&x[0][i], &x[1][i], w, false, row->p, INVERSE);
+        butterfly(&x[0][i], &x[1][i], w, false, row->m, INVERSE);
         slot[i * PITCH] = x[0][i];
         slot[i * PITCH + 1] = x[1][i];
     }
@@ -203,7 +203,7 @@ INLINE void slide_window(uints window[2 * CELL], const rows *row, uint first_cel
     for (int i = 0; i < CELL; i++) {
         uints word = row->tile[i * PITCH + PADDED(cell)];
         window[CELL + i] = window[i];
-        window[i] = index < 0 ? below(times(word, w, row->p), row->p) : word;
+        window[i] = index < 0 ? below(times(word, w, row->m), row->m.p) : word;
     }
 }
 
@@ -212,7 +212,7 @@ OUTLINE void multiply_in_long_leaf(const rows *row, uint cell)
 {
     uint bits = row->pass.leaf_bits, leaf = cell >> bits, first_cell = leaf << bits;
     twiddle w = root_in_row(row, ROW_BITS - 1 - bits, leaf / 2, FORWARD);
-    w = leaf % 2 ? negated(w, row->p) : w;
+    w = leaf % 2 ? negated(w, row->m.p) : w;
     uints product[CELL] = {0}, window[2 * CELL] = {0};
     slide_window(window, row, first_cell, cell - first_cell, w);
     NO_UNROLL
@@ -222,7 +222,7 @@ OUTLINE void multiply_in_long_leaf(const rows *row, uint cell)
         for (int i = 0; i < CELL; i++)
             factor[i] = row->factor[i * CELLS + from];
         slide_window(window, row, first_cell, cell - from - 1, w);
-        multiply_cell(product, window + CELL, factor, true, row->p);
+        multiply_cell(product, window + CELL, factor, true, row->m);
     }
     UNROLL
     for (int i = 0; i < CELL; i++)
@@ -258,7 +258,7 @@ KERNEL transform_rows(global uints *data, global uints *kept, global const uints
         .row_roots = row_roots + part * ROW_BITS * (pass.table_rows / LANES) + get_group_id(0),
         .tile = tile,
         .pass = pass,
-        .p = primes[prime],
+        .m = primes[prime],
     };
     bool forward = pass.mode != ROWS_SQUARE, inverse = pass.mode != ROWS_TRANSFORM;
 

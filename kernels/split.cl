@@ -25,7 +25,7 @@ KERNEL split(global uints *restrict planes, global const long *restrict limbs,
         uints x[8];
         UNROLL
         for (int k = 0; k < 8; k++)
-            x[k] = residue(limb[k], primes[prime]);
+            x[k] = residue(limb[k], primes[prime].p);
         run_top_levels(x, roots, pass.table_rows, prime, FORWARD);
         UNROLL
         for (int k = 0; k < 8; k++)

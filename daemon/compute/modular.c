@@ -1,6 +1,6 @@
 #include "daemon/compute/modular.h"
 
-const uint32_t ntt_primes[NTT_PRIME_COUNT] = {NTT_PRIMES};
+const uint32_t ntt_primes[NTT_PRIME_COUNT] = {NTT_PRIMES((uint32_t))};
 
 uint32_t mod_power(uint32_t base, uint32_t exponent, uint32_t p)
 {
