@@ -94,6 +94,7 @@ struct combine_pass {
     struct radix radix;
     struct span output, term[COMBINE_TERMS];
     int32_t weight[COMBINE_TERMS];
+    uint32_t extend;
 };
 
 struct text_pass {

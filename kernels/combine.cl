@@ -25,5 +25,5 @@ KERNEL combine(global long *restrict output, global const long *first, global co
     longs sum = weighted_sum(terms, &pass, index), next = weighted_sum(terms, &pass, index + 1);
     longs limb = balanced(halved(previous, sum, pass.radix.base),
                           halved(sum, next, pass.radix.base), pass.radix);
-    store_limbs(limb, output, pass.output, index, false);
+    store_limbs(limb, output, pass.output, index, pass.extend);
 }

@@ -190,10 +190,11 @@ static cl_mem buffer_of(const struct arithmetic *arithmetic, struct big number)
     return number.buffer ? number.buffer : arithmetic->one.buffer;
 }
 
-void big_half_sum(struct arithmetic *arithmetic, struct big output,
-                  const struct term terms[COMBINE_TERMS])
+static void combine(struct arithmetic *arithmetic, struct big output,
+                    const struct term terms[COMBINE_TERMS], bool extend)
 {
-    struct combine_pass pass = {arithmetic->radix, .output = span_from(output, output.first)};
+    struct combine_pass pass = {arithmetic->radix, span_from(output, output.first),
+                                .extend = extend};
     cl_mem buffers[COMBINE_TERMS];
     for (int i = 0; i < COMBINE_TERMS; i++) {
         pass.term[i] = span_from(terms[i].number, output.first);
@@ -204,6 +205,17 @@ void big_half_sum(struct arithmetic *arithmetic, struct big output,
     LAUNCH(arithmetic->device, arithmetic->combine, grid_covering(arithmetic->combine, items),
            BUFFER(output.buffer), BUFFER(buffers[0]), BUFFER(buffers[1]), BUFFER(buffers[2]),
            VALUE(pass));
+}
+
+void big_half_sum(struct arithmetic *arithmetic, struct big output,
+                  const struct term terms[COMBINE_TERMS])
+{
+    combine(arithmetic, output, terms, false);
+}
+
+void big_extend(struct arithmetic *arithmetic, struct big number, struct big tail)
+{
+    combine(arithmetic, big_part(number, tail.first, tail.end), TERMS({2, tail}), true);
 }
 
 static void split(struct arithmetic *arithmetic, cl_mem planes, struct big number,
@@ -304,9 +316,9 @@ void big_transform(struct arithmetic *arithmetic, struct big number, int result_
     big_transform_into(arithmetic, &arithmetic->factor, number, result_places);
 }
 
-void big_multiply(struct arithmetic *arithmetic, struct big number, struct product product)
+void big_multiply_by(struct arithmetic *arithmetic, struct spectrum *factor, struct big number,
+                     struct product product)
 {
-    struct spectrum *factor = &arithmetic->factor;
     if (product.kept)
         *product.kept = (struct spectrum){product.kept->buffer, factor->plan, number};
     if (factor->plan.length == 0) {
@@ -317,6 +329,11 @@ void big_multiply(struct arithmetic *arithmetic, struct big number, struct produ
     ntt_multiply(&arithmetic->ntt, factor->plan, arithmetic->work, factor->buffer,
                  product.kept ? product.kept->buffer : nullptr);
     join(arithmetic, factor->plan, factor->number.first + number.first, &product);
+}
+
+void big_multiply(struct arithmetic *arithmetic, struct big number, struct product product)
+{
+    big_multiply_by(arithmetic, &arithmetic->factor, number, product);
 }
 
 void big_square(struct arithmetic *arithmetic, struct spectrum *spectrum, struct product product)

@@ -86,12 +86,17 @@ void big_half_sum(struct arithmetic *arithmetic, struct big output,
 
 #define TERMS(...) ((const struct term[COMBINE_TERMS]){__VA_ARGS__})
 
+/* Adds the tail's first limb, which must be small, to the number's, and appends the others. */
+void big_extend(struct arithmetic *arithmetic, struct big number, struct big tail);
+
 /* Makes `number` the factor of the next products, whose results must fit in `result_places`. */
 void big_transform(struct arithmetic *arithmetic, struct big number, int result_places);
 void big_transform_into(struct arithmetic *arithmetic, struct spectrum *spectrum, struct big number,
                         int result_places);
 
 void big_multiply(struct arithmetic *arithmetic, struct big number, struct product product);
+void big_multiply_by(struct arithmetic *arithmetic, struct spectrum *factor, struct big number,
+                     struct product product);
 void big_square(struct arithmetic *arithmetic, struct spectrum *spectrum, struct product product);
 
 #endif

@@ -10,9 +10,15 @@ int fixed_half(int places)
     return (places + 1) / 2 + 1;
 }
 
+/* The most places that one step makes of a quarter. */
+static int even_half(int places)
+{
+    return 2 * fixed_half(fixed_half(places)) - 2;
+}
+
 uint64_t fixed_root_bytes(int places)
 {
-    return spectrum_bytes(fixed_half(places));
+    return spectrum_bytes(even_half(places));
 }
 
 /* With number = high + low, the square is high^2 + 2 high low, and low^2 is below the last place.
@@ -57,14 +63,21 @@ static void transform_inverse(struct arithmetic *arithmetic, struct newton start
     big_transform(arithmetic, big_in(start.inverse, 0, fixed_half(places)), places);
 }
 
+/* error = number - root^2, whose earlier places are zero. */
+static void find_error(struct arithmetic *arithmetic, struct big error, struct big number,
+                       struct spectrum *root)
+{
+    big_square(arithmetic, root,
+               (struct product){error, .weight = -1, .addend = big_part(number, 0, error.end)});
+}
+
 /* root += y (number - root^2), from fixed_half(places) to root's places. The spectrum of the known
  * half must be in `known`. Leaves y as the transformed factor. */
 static void improve_root(struct arithmetic *arithmetic, struct big root, struct big number,
                          struct newton start, struct spectrum *known)
 {
     struct big error = big_in(start.scratch, fixed_half(root.end) - 1, root.end);
-    big_square(arithmetic, known,
-               (struct product){error, .weight = -1, .addend = big_part(number, 0, root.end)});
+    find_error(arithmetic, error, number, known);
     transform_inverse(arithmetic, start, root.end);
     correct(arithmetic, root, error, 1);
 }
@@ -84,13 +97,39 @@ static void reach_root_and_inverse(struct arithmetic *arithmetic, struct big roo
     improve_inverse(arithmetic, root, start, known);
 }
 
-void fixed_root(struct arithmetic *arithmetic, struct big root, struct big number,
-                struct newton start, cl_mem room)
+/* Doubles the root's places in two steps, with y's spectrum from the level before. That is cheaper
+ * than doubling y's places first. The second error follows from the first:
+ * number - (root + step)^2 = error - 2 root step, and step^2 is below the last place. */
+static void finish_root(struct arithmetic *arithmetic, struct big root, struct big number,
+                        struct newton start, struct root_room room)
 {
-    struct spectrum known = {room};
-    reach_root_and_inverse(arithmetic, big_part(root, 0, fixed_half(root.end)), number, start,
+    int half = even_half(root.end), middle = MIN(half + fixed_half(half) - 2, root.end);
+    struct spectrum known = {room.spectrum};
+    big_transform_into(arithmetic, &known, big_part(root, 0, half), half);
+    struct big error = big_in(start.scratch, half - 1, root.end);
+    find_error(arithmetic, error, number, &known);
+
+    struct big step = big_in(room.limbs, error.first, middle);
+    big_multiply(arithmetic, big_part(error, 0, middle), (struct product){step, .weight = 1});
+    big_extend(arithmetic, root, step);
+
+    struct big rest = big_in(room.limbs, middle - 1, root.end);
+    big_multiply_by(arithmetic, &known, step,
+                    (struct product){rest, .weight = -2, .addend = error});
+    correct(arithmetic, root, rest, 1);
+}
+
+void fixed_root(struct arithmetic *arithmetic, struct big root, struct big number,
+                struct newton start, struct root_room room)
+{
+    bool is_one_step = fixed_half(root.end) <= start.known;
+    struct big head = big_part(root, 0, is_one_step ? root.end : even_half(root.end));
+    struct spectrum known = {room.spectrum};
+    reach_root_and_inverse(arithmetic, big_part(head, 0, fixed_half(head.end)), number, start,
                            &known);
-    improve_root(arithmetic, root, number, start, &known);
+    improve_root(arithmetic, head, number, start, &known);
+    if (!is_one_step)
+        finish_root(arithmetic, root, number, start, room);
 }
 
 static void reach_inverse(struct arithmetic *arithmetic, struct big x, struct newton start)

@@ -25,10 +25,15 @@ struct newton {
 struct big fixed_square(struct arithmetic *arithmetic, cl_mem output, struct big number,
                         cl_mem scratch);
 
+struct root_room {
+    cl_mem spectrum; /* of fixed_root_bytes */
+    cl_mem limbs;    /* another scratch */
+};
+
 /* For a number in [1/4, 1]. The known places are those of `root` and of inverse = 1 / (2 root).
- * Both are improved where they are. `room` has fixed_root_bytes. */
+ * Both are improved where they are, the inverse to at least a quarter of the places. */
 void fixed_root(struct arithmetic *arithmetic, struct big root, struct big number,
-                struct newton start, cl_mem room);
+                struct newton start, struct root_room room);
 uint64_t fixed_root_bytes(int places);
 
 /* For a numerator up to 1 and a divisor in [1/8, 1].

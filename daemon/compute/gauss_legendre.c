@@ -120,7 +120,8 @@ static struct big take_root(struct gauss_legendre *state)
         big_set(state->arithmetic, big_part(b, 0, state->seed.places), state->seed.b);
         start = seed_inverse(state, state->seed.b);
     }
-    fixed_root(state->arithmetic, b, state->b_squared, start, state->room);
+    fixed_root(state->arithmetic, b, state->b_squared, start,
+               (struct root_room){state->room, state->spare[1]});
     state->has_last_root = true;
     return b;
 }

@@ -84,14 +84,17 @@ static void run_trial(void (*check)(struct trial *), int places, enum pattern pa
 static void run_trials(void (*check)(struct trial *))
 {
     int round = 0, length = (int)ntt_plan_for(&shape, 1).length;
-    for (int places = FIXED_MIN_PLACES; places < 14; places++, round++)
+    for (int places = FIXED_MIN_PLACES; places < 24; places++, round++)
         run_trial(check, places, round % PATTERNS, round % 2);
     for (int i = 0; i < 2 * PATTERNS; i++, round++)
-        run_trial(check, (int)random_between(14, 20000), round % PATTERNS, round % 2);
-    for (int spare = -1; spare <= FIXED_SPARE_PLACES + 1; spare++, round++)
-        run_trial(check, (1 + round % 2) * length - spare, round % PATTERNS, round / 2 % 2);
-    for (int spare = -2; spare <= 3; spare++, round++)
-        run_trial(check, (int)shape.schoolbook_places - spare, round % PATTERNS, round % 2);
+        run_trial(check, (int)random_between(24, 20000), round % PATTERNS, round % 2);
+    for (int spare = -1; spare <= FIXED_SPARE_PLACES + 1; spare++)
+        for (int times = 1; times <= 2; times++, round++)
+            run_trial(check, times * length - spare, round % PATTERNS, round / 2 % 2);
+    for (int spare = -2; spare <= 7; spare++)
+        for (int times = 1; times <= 2; times++, round++)
+            run_trial(check, times * (int)shape.schoolbook_places - spare, round % PATTERNS,
+                      round / 2 % 2);
 }
 
 static void check_root(struct trial *trial)
@@ -100,11 +103,12 @@ static void check_root(struct trial *trial)
     shift_places(&trial->arithmetic, trial->expected, trial->places - 1);
     mpz_sqrt(trial->expected, trial->expected);
     seed(trial, trial->output, trial->expected);
-    cl_mem room = device_allocate(device, fixed_root_bytes(trial->places));
+    struct root_room room = {device_allocate(device, fixed_root_bytes(trial->places)),
+                             trial->y.buffer};
     fixed_root(&trial->arithmetic, trial->output, trial->x, seed_inverse(trial, trial->expected),
                room);
     assert_number(&trial->arithmetic, trial->output, trial->expected, TOLERANCE);
-    device_release(room);
+    device_release(room.spectrum);
 }
 
 static void check_quotient(struct trial *trial)
