@@ -62,9 +62,10 @@ def through_program(name: str, command: list[str], output: Path) -> float:
 
 def agree(ours: Path, theirs: Path) -> bool:
     """Pictures may be rounded otherwise, and meshes settle ambiguous cells otherwise."""
-    is_same = filecmp.cmp(ours, theirs, shallow=False)
-    if is_same or ours.suffix == ".txt":
-        return is_same
+    if filecmp.cmp(ours, theirs, shallow=False):
+        return True
+    if ours.suffix == ".txt":  # gpupi writes no point
+        return ours.read_bytes().replace(b".", b"", 1) == theirs.read_bytes()
     tolerance = 1e-2 if ours.suffix in (".png", ".ply", ".stl") else 1e-4
     result, expected = load(ours), load(theirs) * 1.0
     return result.shape == expected.shape and bool(
