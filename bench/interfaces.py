@@ -40,7 +40,7 @@ def through_queue(daemon: Daemon, job: Job, output: Path) -> float:
 def through_socket(daemon: Daemon, job: Job) -> tuple[float, Any]:
     """With the result's bytes."""
     arrays, start = job.arrays(), time.perf_counter()
-    result = round_trip(daemon, job.params, arrays)
+    result = round_trip(daemon, job.socket_params(), arrays)
     return time.perf_counter() - start, result
 
 

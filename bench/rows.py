@@ -29,6 +29,11 @@ class Job:
             words += [f"--{key}", ",".join(map(str, value)) if key == "axes" else str(value)]
         return words
 
+    def socket_params(self) -> dict[str, Any]:
+        """gpuctl convolves audio along its last axis alone."""
+        is_audio = self.params["kind"] == "convolve" and self.inputs[0].path.suffix == ".wav"
+        return self.params | ({"axes": [-1]} if is_audio else {})
+
     def arrays(self) -> list[Any]:
         """For the socket. With as many axes as each other, they need no rate to pass for audio."""
         rank = max((one.array.ndim for one in self.inputs), default=0)
