@@ -165,7 +165,7 @@ KERNELS = \
     kernels/lanes.cl kernels/limbs.cl kernels/map.cl kernels/map_access.cl kernels/map_arguments.h \
     kernels/map_floats.cl kernels/map_integers.cl kernels/map_runs.cl kernels/map_total.cl \
     kernels/mesh.cl kernels/overlap.cl kernels/ray.cl kernels/reach.cl kernels/render.cl \
-    kernels/residues.cl kernels/rows.cl kernels/schoolbook.cl kernels/split.cl kernels/survey.cl \
+    kernels/residues.cl kernels/rows.cl kernels/schoolbook.cl kernels/survey.cl \
     kernels/text.cl kernels/tiling.cl kernels/total.cl kernels/volume.cl \
     kernels/volume_arguments.h
 QUEUE_SCHEMA = sql/queue/0001_jobs.sql sql/queue/0002_arrays.sql sql/queue/0003_users.sql \

@@ -12,7 +12,7 @@ typedef ulong uint64_t;
 #endif
 
 /* The largest primes below 2^30 that have 2^23-th roots of unity. Their product is 2^177.3. */
-#define NTT_PRIMES(as) \
+#define NTT_PRIMES(as)                                                                             \
     as(998244353U), as(897581057U), as(880803841U), as(754974721U), as(645922817U), as(595591169U)
 #define NTT_PRIME_COUNT 6
 #define LIMB_PRIMES 5 /* those that big numbers use, whose product is 2^148.1 */
@@ -47,17 +47,13 @@ struct span {
     int32_t offset, count, shift;
 };
 
-struct split_pass {
-    struct span input;
-    uint32_t length, table_rows;
-};
-
 struct column_pass {
     uint32_t length, table_rows;
     uint32_t stride;         /* vectors from one row of the tile to the next */
     uint32_t height_bits;    /* at least 3 */
     uint32_t width_bits;     /* in vectors */
     uint32_t skipped_levels; /* done by an earlier pass, when fewer than 3 are left */
+    struct span limbs;       /* what `split` reads */
 };
 
 enum row_mode {

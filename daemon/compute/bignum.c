@@ -62,8 +62,8 @@ static void prepare_join(struct arithmetic *arithmetic)
 
 static void load_kernels(struct arithmetic *arithmetic, const struct shape *shape)
 {
-    const struct program_recipe flat = {
-        .files = {"butterfly.cl", "limbs.cl", "split.cl", "combine.cl"},
+    const struct program_recipe combine = {
+        .files = {"limbs.cl", "combine.cl"},
         .lanes = shape->lanes,
         .items = shape->flat_items,
     };
@@ -82,8 +82,7 @@ static void load_kernels(struct arithmetic *arithmetic, const struct shape *shap
                    {"TERMS", shape->schoolbook_terms}},
     };
     arithmetic->schoolbook = device_kernel(arithmetic->device, &schoolbook, "schoolbook");
-    arithmetic->split = device_kernel(arithmetic->device, &flat, "split");
-    arithmetic->combine = device_kernel(arithmetic->device, &flat, "combine");
+    arithmetic->combine = device_kernel(arithmetic->device, &combine, "combine");
     arithmetic->join = device_kernel(arithmetic->device, &join, "join");
 }
 
@@ -190,8 +189,8 @@ static cl_mem buffer_of(const struct arithmetic *arithmetic, struct big number)
     return number.buffer ? number.buffer : arithmetic->one.buffer;
 }
 
-static void combine(struct arithmetic *arithmetic, struct big output,
-                    const struct term terms[COMBINE_TERMS], bool extend)
+static void launch_combine(struct arithmetic *arithmetic, struct big output,
+                           const struct term terms[COMBINE_TERMS], bool extend)
 {
     struct combine_pass pass = {arithmetic->radix, span_from(output, output.first),
                                 .extend = extend};
@@ -210,23 +209,20 @@ static void combine(struct arithmetic *arithmetic, struct big output,
 void big_half_sum(struct arithmetic *arithmetic, struct big output,
                   const struct term terms[COMBINE_TERMS])
 {
-    combine(arithmetic, output, terms, false);
+    launch_combine(arithmetic, output, terms, false);
 }
 
 void big_extend(struct arithmetic *arithmetic, struct big number, struct big tail)
 {
-    combine(arithmetic, big_part(number, tail.first, tail.end), TERMS({2, tail}), true);
+    launch_combine(arithmetic, big_part(number, tail.first, tail.end), TERMS({2, tail}), true);
 }
 
 static void split(struct arithmetic *arithmetic, cl_mem planes, struct big number,
                   struct ntt_plan plan)
 {
-    const struct ntt *ntt = &arithmetic->ntt;
-    struct split_pass pass = {span_from(number, number.first), plan.length, ntt->tables.rows};
     assert(places_in(number) <= (int)plan.length);
-    LAUNCH(arithmetic->device, arithmetic->split,
-           grid_covering(arithmetic->split, plan.length / 8 / ntt->shape.lanes), BUFFER(planes),
-           BUFFER(number.buffer), BUFFER(ntt->tables.roots), VALUE(pass));
+    ntt_begin_with_limbs(&arithmetic->ntt, plan, planes, number.buffer,
+                         span_from(number, number.first));
 }
 
 static int modulo(int value, uint32_t modulus)

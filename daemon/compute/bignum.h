@@ -49,7 +49,7 @@ struct arithmetic {
     bool hex;
     struct radix radix;
     struct ntt ntt;
-    struct kernel split, join, schoolbook, combine;
+    struct kernel join, schoolbook, combine;
     struct join_pass join_constants;
     uint32_t residue_scale[LIMB_PRIMES];
     cl_mem work;            /* planes of the product in progress */

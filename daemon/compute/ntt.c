@@ -41,7 +41,7 @@ void ntt_init(struct ntt *ntt, struct device *device, const struct shape *shape,
               uint32_t max_points, unsigned primes)
 {
     const struct program_recipe columns = {
-        .files = {"butterfly.cl", "columns.cl"},
+        .files = {"butterfly.cl", "limbs.cl", "columns.cl"},
         .lanes = shape->column_lanes,
         .items = shape->column_items,
         .macros = {{"TILE_BITS", shape->column_tile_bits}},
@@ -52,6 +52,7 @@ void ntt_init(struct ntt *ntt, struct device *device, const struct shape *shape,
         .primes = primes,
         .tables = root_tables_create(device, row_count(shape, ntt_plan_for(shape, max_points)),
                                      shape->row_bits, primes),
+        .split = device_kernel(device, &columns, "split"),
         .columns_forward = device_kernel(device, &columns, "columns_forward"),
         .columns_inverse = device_kernel(device, &columns, "columns_inverse"),
     };
@@ -75,8 +76,8 @@ void ntt_destroy(struct ntt *ntt)
 
 /* Levels [first, end) of the transform in one pass. A tile is at least eight rows high, so fewer
  * than three levels are done as the last of three. */
-static void run_column_pass(struct ntt *ntt, struct kernel kernel, struct ntt_plan plan,
-                            cl_mem data, unsigned first, unsigned end)
+static struct column_pass column_pass_for(const struct ntt *ntt, struct ntt_plan plan,
+                                          unsigned first, unsigned end)
 {
     struct column_pass pass = {
         .length = plan.length,
@@ -87,22 +88,42 @@ static void run_column_pass(struct ntt *ntt, struct kernel kernel, struct ntt_pl
     pass.skipped_levels = pass.height_bits - (end - first);
     pass.width_bits =
         MIN(ntt->shape.column_tile_bits - pass.height_bits, (unsigned)__builtin_ctz(pass.stride));
-    LAUNCH(ntt->device, kernel,
-           GRID(pass.stride >> pass.width_bits, 1U << (end - pass.height_bits), ntt->primes),
-           BUFFER(data), BUFFER(ntt->tables.roots), VALUE(pass));
+    return pass;
 }
 
-/* The levels between the top ones and the rows, shared evenly among as few passes as will do. */
-static void run_columns(struct ntt *ntt, struct ntt_plan plan, cl_mem data, bool inverse)
+/* The levels from `first` to the rows, shared evenly among as few passes as will do. */
+static void run_columns(struct ntt *ntt, struct ntt_plan plan, cl_mem data, unsigned first,
+                        bool inverse)
 {
-    unsigned levels = plan.bits - ntt->shape.row_bits - NTT_TOP_LEVELS;
+    unsigned levels = plan.bits - ntt->shape.row_bits - first;
     unsigned passes = howmany(levels, ntt->shape.column_max_levels);
     for (unsigned turn = 0; turn < passes; turn++) {
-        unsigned pass = inverse ? passes - 1 - turn : turn;
-        run_column_pass(ntt, inverse ? ntt->columns_inverse : ntt->columns_forward, plan, data,
-                        NTT_TOP_LEVELS + levels * pass / passes,
-                        NTT_TOP_LEVELS + levels * (pass + 1) / passes);
+        unsigned index = inverse ? passes - 1 - turn : turn,
+                 end = first + levels * (index + 1) / passes;
+        struct column_pass pass = column_pass_for(ntt, plan, first + levels * index / passes, end);
+        LAUNCH(ntt->device, inverse ? ntt->columns_inverse : ntt->columns_forward,
+               GRID(pass.stride >> pass.width_bits, 1U << (end - pass.height_bits), ntt->primes),
+               BUFFER(data), BUFFER(ntt->tables.roots), VALUE(pass));
     }
+}
+
+void ntt_begin_with_limbs(struct ntt *ntt, struct ntt_plan plan, cl_mem data, cl_mem limbs,
+                          struct span span)
+{
+    unsigned levels = plan.bits - ntt->shape.row_bits;
+    unsigned passes = howmany(levels, ntt->shape.column_max_levels);
+    unsigned end = MAX(levels / passes, 3);
+    struct column_pass pass = column_pass_for(ntt, plan, 0, end);
+    pass.limbs = span;
+    LAUNCH(ntt->device, ntt->split,
+           GRID((size_t)(pass.stride >> pass.width_bits) * LIMB_PRIMES, 1, 1), BUFFER(data),
+           BUFFER(limbs), BUFFER(ntt->tables.roots), VALUE(pass));
+    run_columns(ntt, plan, data, end, false);
+}
+
+void ntt_begin_with_residues(struct ntt *ntt, struct ntt_plan plan, cl_mem data)
+{
+    run_columns(ntt, plan, data, NTT_TOP_LEVELS, false);
 }
 
 static void run_rows(struct ntt *ntt, struct ntt_plan plan, enum row_mode mode, cl_mem data,
@@ -126,19 +147,17 @@ static void run_rows(struct ntt *ntt, struct ntt_plan plan, enum row_mode mode, 
 
 void ntt_transform(struct ntt *ntt, struct ntt_plan plan, cl_mem data)
 {
-    run_columns(ntt, plan, data, false);
     run_rows(ntt, plan, ROWS_TRANSFORM, data, data, data);
 }
 
 void ntt_multiply(struct ntt *ntt, struct ntt_plan plan, cl_mem data, cl_mem spectrum, cl_mem kept)
 {
-    run_columns(ntt, plan, data, false);
     run_rows(ntt, plan, ROWS_MULTIPLY, data, spectrum, kept);
-    run_columns(ntt, plan, data, true);
+    run_columns(ntt, plan, data, NTT_TOP_LEVELS, true);
 }
 
 void ntt_square(struct ntt *ntt, struct ntt_plan plan, cl_mem data, cl_mem spectrum)
 {
     run_rows(ntt, plan, ROWS_SQUARE, data, spectrum, nullptr);
-    run_columns(ntt, plan, data, true);
+    run_columns(ntt, plan, data, NTT_TOP_LEVELS, true);
 }

@@ -1,7 +1,7 @@
 /* Cyclic convolution modulo several primes, by number-theoretic transforms.
  *
- * Data is one plane of 32-bit residues for each prime. The first NTT_TOP_LEVELS levels and their
- * inverses are the caller's, who fuses them with its own way in and out of residues. */
+ * Data is one plane of 32-bit residues for each prime. The last NTT_TOP_LEVELS inverse levels are
+ * the caller's, who fuses them with its own way out of residues. */
 #ifndef GPUD_COMPUTE_NTT_H
 #define GPUD_COMPUTE_NTT_H
 
@@ -23,7 +23,7 @@ struct ntt {
     struct shape shape;
     unsigned primes; /* it uses the first so many */
     struct root_tables tables;
-    struct kernel columns_forward, columns_inverse, rows[NTT_MAX_CELL + 1];
+    struct kernel split, columns_forward, columns_inverse, rows[NTT_MAX_CELL + 1];
     struct kernel few_rows[NTT_MAX_CELL + 1];
 };
 
@@ -36,6 +36,12 @@ uint64_t ntt_tables_bytes(const struct shape *shape, uint32_t max_points, unsign
 void ntt_init(struct ntt *ntt, struct device *device, const struct shape *shape,
               uint32_t max_points, unsigned primes);
 void ntt_destroy(struct ntt *ntt);
+
+/* One of these readies `data` for ntt_transform or ntt_multiply. The first fills LIMB_PRIMES
+ * planes, with each limb divided by 2^32. For the second, the caller has done the top levels. */
+void ntt_begin_with_limbs(struct ntt *ntt, struct ntt_plan plan, cl_mem data, cl_mem limbs,
+                          struct span span);
+void ntt_begin_with_residues(struct ntt *ntt, struct ntt_plan plan, cl_mem data);
 
 /* Turns `data` into its spectrum. */
 void ntt_transform(struct ntt *ntt, struct ntt_plan plan, cl_mem data);

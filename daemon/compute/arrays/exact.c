@@ -81,6 +81,8 @@ static cl_mem cut(struct residues *residues, enum slot planes, struct operand op
     RUN(engine, PROGRAM_EXACT, "cut_residues", grid, BUFFER(memory), READS(engine, operand.slot),
         VALUE(*pass));
     run_top_levels(residues, "top_levels_forward", planes);
+    if (!engine->rehearsing)
+        ntt_begin_with_residues(&engine->ntt, residues->plan, memory);
     return memory;
 }
 
