@@ -147,7 +147,8 @@ INLINE uints take_word(const rows *row, uints transformed, size_t at)
     return word;
 }
 
-/* Does to a leaf of one cell what the mode asks. A product comes back in x, divided by 2^32. */
+/* Does to a leaf of one cell what the mode asks. A product comes back in x, divided by 2^32.
+ * An index as wide as a pointer lets the compiler fold the words' offsets into their loads. */
 INLINE void visit_leaf(const rows *row, uints x[CELL], size_t cell, twiddle w)
 {
     uints factor[CELL], window[2 * CELL]; /* window[CELL + i] multiplies x^i, for |i| < CELL */
