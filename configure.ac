@@ -1,4 +1,4 @@
-AC_INIT([gpud], [0.6.1])
+AC_INIT([gpud], [0.6.2])
 AC_CONFIG_SRCDIR([daemon/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Werror])
